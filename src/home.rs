@@ -1,0 +1,84 @@
+//! Where everything lives inside a home.
+
+use std::fs::DirBuilder;
+use std::os::unix::fs::DirBuilderExt;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use crate::model::{Key, Owner, RepoName, RunId};
+use crate::{Error, Result};
+
+#[derive(Clone, Debug)]
+pub struct Home(Arc<Path>);
+
+impl Home {
+    /// `root` must be absolute: these paths are handed to processes in other folders.
+    pub fn new(root: impl Into<PathBuf>) -> Self {
+        Self(root.into().into())
+    }
+
+    /// Makes the folders that are missing, for the owner alone.
+    pub fn create(&self) -> Result<()> {
+        for folder in [self.runtime(), self.0.join("logs/runs"), self.0.join("work/repos")] {
+            DirBuilder::new()
+                .recursive(true)
+                .mode(0o700)
+                .create(&folder)
+                .map_err(|cause| Error::io(format!("create {}", folder.display()), cause))?;
+        }
+        Ok(())
+    }
+
+    pub fn root(&self) -> &Path {
+        &self.0
+    }
+
+    pub fn database(&self) -> PathBuf {
+        self.0.join("workspace.db")
+    }
+
+    pub fn config(&self) -> PathBuf {
+        self.0.join("config.toml")
+    }
+
+    /// Holds the daemon's lock and socket.
+    pub fn runtime(&self) -> PathBuf {
+        self.0.join("run")
+    }
+
+    pub fn daemon_log(&self) -> PathBuf {
+        self.0.join("logs/daemon.log")
+    }
+
+    /// A run's unredacted output.
+    pub fn raw_output(&self, run: RunId) -> PathBuf {
+        self.0.join(format!("logs/runs/{run}.log"))
+    }
+
+    pub fn mirror(&self, repo: &RepoName) -> PathBuf {
+        self.0.join(format!("work/repos/{repo}.git"))
+    }
+
+    /// The folder that holds one worktree per repo of a requirement or a release.
+    pub fn folder(&self, owner: &Owner) -> PathBuf {
+        let (group, key): (_, &Key) = match owner {
+            Owner::Requirement(key) => ("work/requirements", key),
+            Owner::Release(key) => ("work/releases", key),
+        };
+        self.0.join(group).join(key.as_str())
+    }
+
+    pub fn worktree(&self, owner: &Owner, repo: &RepoName) -> PathBuf {
+        self.folder(owner).join(repo.as_str())
+    }
+
+    /// The worktree in which a repo's target is tested by itself.
+    pub fn baseline(&self, repo: &RepoName) -> PathBuf {
+        self.0.join("work/baselines").join(repo.as_str())
+    }
+
+    /// Where a person's ignored files go when their worktree is removed.
+    pub fn kept(&self, key: &Key, repo: &RepoName) -> PathBuf {
+        self.0.join("kept").join(key.as_str()).join(repo.as_str())
+    }
+}

@@ -1,0 +1,12 @@
+//! The core of `workspace`. It knows no actor, no HTTP and no terminal.
+
+pub mod config;
+pub mod error;
+pub mod home;
+pub mod limits;
+pub mod machine;
+pub mod model;
+pub mod process;
+
+pub use error::{Code, Error, Result};
+pub use machine::Machine;

@@ -1,0 +1,53 @@
+//! Sizes past which input is refused or output is cut.
+
+use crate::{Code, Error, Result};
+
+pub const KIB: usize = 1024;
+pub const MIB: usize = 1024 * KIB;
+
+pub const TITLE_CHARS: usize = 500;
+pub const NAME_BYTES: usize = 64;
+/// A description, an artifact, or any other text that a person or an agent hands in.
+pub const TEXT_BYTES: usize = MIB;
+pub const REQUEST_BYTES: usize = 2 * MIB;
+pub const PLAN_STEPS: usize = 200;
+pub const PROVIDER_LINE_BYTES: usize = 64 * MIB;
+pub const RAW_OUTPUT_BYTES: usize = 64 * MIB;
+pub const DIFF_FILE_BYTES: usize = MIB;
+pub const DIFF_TOTAL_BYTES: usize = 10 * MIB;
+/// How much of a command's output is kept with its result and shown to agents.
+pub const EXCERPT_BYTES: usize = 16 * KIB;
+pub const PAGE_ITEMS: usize = 200;
+
+pub fn check_text(what: &str, text: &str) -> Result<()> {
+    if text.len() <= TEXT_BYTES {
+        return Ok(());
+    }
+    let message = format!("The {what} has {} bytes; the limit is 1 MiB.", text.len());
+    Err(Error::new(Code::TooLarge, message).next("Shorten it, or point to a file in the repo."))
+}
+
+/// Keeps the start and the end of a text within about `bytes`, and marks the cut.
+pub fn excerpt(text: &str, bytes: usize) -> String {
+    if text.len() <= bytes {
+        return text.to_owned();
+    }
+    let head = text.floor_char_boundary(bytes / 4);
+    let tail = text.ceil_char_boundary(text.len() - (bytes - bytes / 4));
+    format!("{}{}{}", &text[..head], cut_mark(tail - head), &text[tail..])
+}
+
+pub fn cut_mark(bytes: usize) -> String {
+    format!("\n[… {bytes} bytes cut …]\n")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_excerpt_keeps_both_ends_and_whole_characters() {
+        assert_eq!(excerpt("short", 8), "short");
+        assert_eq!(excerpt("一二三四五六七八", 16), "一\n[… 9 bytes cut …]\n五六七八");
+    }
+}

@@ -1,0 +1,40 @@
+//! The product's nouns, as plain data. The rules change them and the store keeps them.
+
+/// Declares an enum of plain words that read the same in JSON, SQL, flags and messages.
+macro_rules! words {
+    ($(#[$meta:meta])* $name:ident { $($(#[$doc:meta])* $word:ident),+ $(,)? }) => {
+        $(#[$meta])*
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        #[derive(serde::Serialize, serde::Deserialize, utoipa::ToSchema)]
+        #[derive(strum::Display, strum::EnumString, strum::VariantArray, strum::IntoStaticStr)]
+        #[serde(rename_all = "snake_case")]
+        #[strum(serialize_all = "snake_case")]
+        pub enum $name { $($(#[$doc])* $word),+ }
+    };
+}
+
+mod approval;
+mod artifact;
+mod event;
+mod ids;
+mod job;
+mod operation;
+mod output;
+mod release;
+mod requirement;
+mod settings;
+mod standing;
+mod testing;
+
+pub use approval::*;
+pub use artifact::*;
+pub use event::*;
+pub use ids::*;
+pub use job::*;
+pub use operation::*;
+pub use output::*;
+pub use release::*;
+pub use requirement::*;
+pub use settings::*;
+pub use standing::*;
+pub use testing::*;

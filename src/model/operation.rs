@@ -1,0 +1,150 @@
+//! Durable work for the engine. Every task can be run again from its start after a crash.
+
+use std::collections::BTreeMap;
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+
+use super::*;
+use crate::Error;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Operation {
+    pub id: OperationId,
+    pub owner: Owner,
+    pub task: Task,
+    pub status: OperationStatus,
+    /// What each repo is doing, or last did.
+    pub progress: BTreeMap<RepoName, String>,
+    pub error: Option<Error>,
+    pub created_at: Timestamp,
+    pub finished_at: Option<Timestamp>,
+}
+
+words!(OperationStatus { Running, Succeeded, Failed, Cancelled });
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, strum::IntoStaticStr)]
+#[serde(tag = "type", rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum Task {
+    /// Makes a requirement's worktrees, all or none. Ends in [`Outcome::Prepared`].
+    Prepare { purpose: Purpose },
+    /// Runs `setup` and the tests on each feature's base. Ends in [`Outcome::Baselines`].
+    /// It goes on beside other work, and nothing waits for it.
+    Baseline,
+    /// Commits whatever the worktrees hold, then runs each repo's `check`.
+    /// Ends in [`Outcome::Committed`] or [`Outcome::HookRefused`].
+    Commit { message: String },
+    /// Commits and pushes the feature branches. Ends in [`Outcome::Pushed`], or with nothing
+    /// pushed in [`Outcome::Unreviewed`].
+    Finish { message: String },
+    /// Removes a finished requirement's worktrees, unless one is dirty.
+    Cleanup,
+    /// Saves a cancelled requirement's uncommitted work on its branches, then removes its worktrees.
+    Shelve,
+    /// Rebuilds the release branches of the unpublished repos.
+    /// Ends in [`Outcome::Integrated`] or [`Outcome::Drifted`].
+    Integrate { how: Rebuild },
+    /// Runs each command of the test run that has no result yet.
+    /// Ends in [`Outcome::Tested`] or [`Outcome::Drifted`].
+    Test { test_run: TestRunId },
+    /// Makes every check of a publish, and pushes nothing. May end in [`Outcome::Drifted`].
+    Verify,
+    /// Checks every repo, then pushes each. May end in [`Outcome::Drifted`].
+    Publish,
+    /// Removes a closed release's worktrees, except those that hold unsaved work.
+    Retire,
+}
+
+impl Task {
+    pub fn name(&self) -> &'static str {
+        self.into()
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Purpose {
+    /// For reading: the only purpose for which `setup` does not run.
+    Analysis,
+    Development,
+    /// A manual requirement's first worktrees. Failing leaves no folder or branch.
+    Create,
+    /// One more repo. Failing leaves no folder or branch of it.
+    AddRepo(RepoName),
+    Reopen,
+}
+
+words!(Rebuild {
+    /// Refuses a dirty worktree.
+    Clean,
+    /// Discards a dirty worktree, and what a person committed or resolved on the release branch.
+    Force,
+    /// Takes a person's resolution of the conflict first, and keeps it for later rebuilds.
+    Continue,
+});
+
+/// What an operation records while it runs. Intent is recorded before it is acted on.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Note {
+    /// A few words for a person who is waiting.
+    Progress(String),
+    /// This branch is about to be created as ours.
+    Branch(Branch),
+    /// This commit is about to be pushed to the target.
+    Pushing(Sha),
+    /// The recorded push is known not to have landed.
+    NotPushed,
+    /// The target holds this commit.
+    Published(Sha),
+}
+
+pub type PerRepo<T> = BTreeMap<RepoName, T>;
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Outcome {
+    Done,
+    Prepared(PerRepo<Change>),
+    Baselines(PerRepo<Baseline>),
+    Committed(PerRepo<Committed>),
+    HookRefused {
+        repo: RepoName,
+        output: String,
+    },
+    Pushed(PerRepo<Change>),
+    /// An AI-native requirement's tree is not the one that its final review saw.
+    Unreviewed,
+    Integrated(PerRepo<Result<Integration, Conflict>>),
+    Tested(PerRepo<Tested>),
+    Drifted(Vec<Drift>),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Committed {
+    pub change: Change,
+    /// `None` for a repo with no `check`, or one that the requirement has not changed.
+    pub check: Option<TestResult>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Tested {
+    pub result: TestResult,
+    pub failing_on_target: Vec<String>,
+}
+
+/// A way in which git no longer matches what was recorded.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Drift {
+    Target {
+        repo: RepoName,
+    },
+    ReleaseBranch {
+        repo: RepoName,
+    },
+    /// A member's feature branch has a commit that `finish` did not push.
+    Feature {
+        repo: RepoName,
+        requirement: Key,
+        head: Tip,
+    },
+}

@@ -1,0 +1,162 @@
+//! An ordered set of finished requirements that are tested and published together.
+
+use std::collections::BTreeSet;
+
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+use super::*;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Release {
+    pub id: ReleaseId,
+    pub key: Key,
+    pub title: String,
+    pub mode: Mode,
+    /// Derived: `build`, unless a publish has begun or the release is closed.
+    pub status: ReleaseStatus,
+    /// How the release branches stand: draft, integrating, integrated, failed or stale.
+    pub build: ReleaseStatus,
+    /// `None` for a manual release.
+    pub stage: Option<ReleaseStage>,
+    /// In merge order.
+    pub members: Vec<Key>,
+    /// Derived: it has members, and all of them are finished.
+    pub members_ready: bool,
+    /// Derived: that of its most urgent member.
+    pub priority: u32,
+    pub repos: Vec<ReleaseRepo>,
+    pub autopilot: bool,
+    /// How far the engine may take it before it waits for a command.
+    pub goal: Option<ReleaseGoal>,
+    pub queue: QueuePlace,
+    /// The release that it waits behind.
+    pub behind: Option<Key>,
+    pub test: Option<String>,
+    pub agent: Option<AgentName>,
+    /// The run in progress, or the last one on what is integrated now.
+    pub test_run: Option<TestRunId>,
+    /// The feature commits whose acceptance criteria the testing agent has confirmed.
+    pub accepted: Vec<Merged>,
+    /// The review of content that a person put on the release branches.
+    pub review: Work,
+    pub bug_rounds: Rounds,
+    /// A person's "yes" to what is integrated now.
+    pub confirmation: Option<Confirmation>,
+    /// The commit message that `publish` was given.
+    pub message: Option<String>,
+    /// Why it last went stale.
+    pub stale_reason: Option<String>,
+    pub waivers: Vec<Waiver>,
+    pub block: Option<Block>,
+    pub standing: Standing,
+}
+
+impl Release {
+    pub fn owner(&self) -> Owner {
+        Owner::Release(self.key.clone())
+    }
+
+    pub fn repo(&self, name: &RepoName) -> Option<&ReleaseRepo> {
+        self.repos.iter().find(|it| it.repo == *name)
+    }
+
+    pub fn is_closed(&self) -> bool {
+        matches!(self.status, ReleaseStatus::Published | ReleaseStatus::Cancelled)
+    }
+
+    /// Whether some target has, or may have, received its push.
+    pub fn has_pushed(&self) -> bool {
+        self.repos.iter().any(|it| it.pushing.is_some() || it.published.is_some())
+    }
+}
+
+words!(ReleaseStatus {
+    Draft,
+    Integrating,
+    Integrated,
+    Failed,
+    Stale,
+    PublishInProgress,
+    Published,
+    Cancelled,
+});
+
+words!(
+    /// The business stage of an AI-native release.
+    ReleaseStage { PendingTest, Testing, TestingCompleted, PendingRelease, Releasing, Released }
+);
+
+words!(ReleaseGoal { Integrate, Test, Ask });
+
+words!(
+    /// A release's place among those that share a target. Only the head is tested and asks.
+    QueuePlace { Out, Waiting, Head }
+);
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct ReleaseRepo {
+    pub repo: RepoName,
+    pub target: Branch,
+    /// The branch that is ours. Recorded before it is created.
+    pub branch: Option<Branch>,
+    /// The last integration that succeeded. It is current only while the build is `integrated`.
+    pub integration: Option<Integration>,
+    /// The merge that the last integration stopped at.
+    pub conflict: Option<Conflict>,
+    /// The tree whose hand-made content passed review.
+    pub reviewed: Option<Sha>,
+    /// A command given for this repo by an answer or by `release test --command`.
+    pub command: Option<TestCommand>,
+    pub inference: Inference,
+    /// Why a person let this repo go without tests.
+    pub untested: Option<String>,
+    /// Tests that fail on the target too, and that a person let fail.
+    pub waived_tests: BTreeSet<String>,
+    /// The commit that is being pushed to the target. Recorded before the push.
+    pub pushing: Option<Sha>,
+    pub published: Option<Sha>,
+}
+
+/// What the testing agent said of a repo whose manifests give no test command.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Inference {
+    NotAsked,
+    NoTests,
+    Command(String),
+}
+
+/// One repo's release branch, and everything that it was built from.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
+pub struct Integration {
+    pub target: Tip,
+    pub features: Vec<Merged>,
+    pub release: Tip,
+    /// It holds a person's conflict resolution or commit, which no member's review has seen.
+    pub by_hand: bool,
+    /// The test command that the repo's manifests suggest.
+    pub inferred_test: Option<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
+pub struct Merged {
+    pub requirement: Key,
+    pub commit: Sha,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
+pub struct Conflict {
+    /// The member being merged. Null when a person's commit on the release branch was replayed.
+    pub requirement: Option<Key>,
+    /// The earlier members that changed the same files. Empty when the other side is the target.
+    pub with: Vec<Key>,
+    pub files: Vec<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Confirmation {
+    /// `None` on a manual release, where `publish --tested` is the confirmation.
+    pub test_run: Option<TestRunId>,
+    pub by: Option<Caller>,
+}

@@ -1,0 +1,161 @@
+//! What a user configures: repos, agents, pools and review policies.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+use super::{AgentName, Branch, PolicyName, RepoName, Severity};
+use crate::{Error, Result};
+
+/// Each list is in the order of creation.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Settings {
+    pub repos: Vec<Repo>,
+    pub agents: Vec<Agent>,
+    pub pools: Vec<Pool>,
+    pub policies: Vec<Policy>,
+}
+
+impl Settings {
+    pub fn repo(&self, name: &RepoName) -> Result<&Repo> {
+        self.repos.iter().find(|it| it.name == *name).ok_or_else(|| Error::not_found("repo", name))
+    }
+
+    pub fn agent(&self, name: &AgentName) -> Result<&Agent> {
+        let found = self.agents.iter().find(|it| it.name == *name);
+        found.ok_or_else(|| Error::not_found("agent", name))
+    }
+
+    pub fn policy(&self, name: &PolicyName) -> Result<&Policy> {
+        let found = self.policies.iter().find(|it| it.name == *name);
+        found.ok_or_else(|| Error::not_found("policy", name))
+    }
+
+    pub fn pool(&self, role: Role) -> Result<&Pool> {
+        self.pools.iter().find(|it| it.role == role).ok_or_else(|| Error::not_found("pool", role))
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Repo {
+    pub name: RepoName,
+    /// A URL, or an absolute path. It may hold a credential, so redact it before showing it.
+    pub url: String,
+    /// The path is a checkout with files, which a publish also updates.
+    pub checkout: bool,
+    /// The name of the remote inside our mirror.
+    pub remote: String,
+    /// The default target branch.
+    pub base: Branch,
+    pub setup: Option<String>,
+    pub check: Option<String>,
+    pub test: Option<String>,
+    /// Globs of untracked files to copy into every worktree.
+    pub copy: Vec<String>,
+    /// The folder that `copy` reads from.
+    pub copy_from: Option<String>,
+    pub squash: bool,
+    /// How many test runs of this repo may go at once.
+    pub parallel_tests: u32,
+    pub toolchain: Toolchain,
+}
+
+/// The caller's variables that decide which tools a command finds. Never a credential.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, ToSchema)]
+#[serde(from = "BTreeMap<String, String>")]
+pub struct Toolchain(BTreeMap<String, String>);
+
+impl Toolchain {
+    pub const VARIABLES: &str = "PATH VIRTUAL_ENV CONDA_PREFIX CONDA_DEFAULT_ENV PYENV_ROOT \
+        PYENV_VERSION PYTHONPATH NVM_DIR NVM_BIN NODE_PATH VOLTA_HOME PNPM_HOME CARGO_HOME \
+        RUSTUP_HOME RUSTUP_TOOLCHAIN GOROOT GOPATH GOFLAGS JAVA_HOME GEM_HOME GEM_PATH \
+        RBENV_VERSION DOTNET_ROOT CC CXX PKG_CONFIG_PATH LD_LIBRARY_PATH SSH_AUTH_SOCK GIT_SSH \
+        GIT_SSH_COMMAND GIT_CONFIG_GLOBAL GNUPGHOME GIT_AUTHOR_NAME GIT_AUTHOR_EMAIL \
+        GIT_COMMITTER_NAME GIT_COMMITTER_EMAIL";
+
+    pub fn variables(&self) -> &BTreeMap<String, String> {
+        &self.0
+    }
+}
+
+impl From<BTreeMap<String, String>> for Toolchain {
+    fn from(mut variables: BTreeMap<String, String>) -> Self {
+        variables.retain(|name, value| {
+            Self::VARIABLES.split(' ').any(|it| it == name) && !value.contains('\0')
+        });
+        Self(variables)
+    }
+}
+
+words!(Role { Analysis, Coding, Review, Testing, Coordinator });
+
+words!(Provider { Codex, Claude, Command });
+
+words!(
+    /// How far a coding agent may reach. Every other role is always read-only.
+    Sandbox {
+        /// It writes inside its worktrees only.
+        WorkspaceWrite,
+        /// No sandbox: the user's explicit choice.
+        FullAccess,
+    }
+);
+
+words!(
+    /// When an agent asks for a permission.
+    ApprovalPolicy {
+        /// When it wants to leave its sandbox.
+        OnRequest,
+        /// Before every command that could change something.
+        Untrusted,
+        /// Never: what the sandbox forbids just fails.
+        Never,
+    }
+);
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Agent {
+    pub name: AgentName,
+    pub provider: Provider,
+    pub roles: Vec<Role>,
+    /// The program and its first arguments, in shell words. By default the provider's CLI.
+    pub command: Option<String>,
+    pub model: Option<String>,
+    pub sandbox: Sandbox,
+    pub network: bool,
+    pub approval_policy: ApprovalPolicy,
+    /// The test command for repos that have none.
+    pub test: Option<String>,
+    pub system_prompt: Option<String>,
+    pub enabled: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Pool {
+    pub role: Role,
+    pub agent: Option<AgentName>,
+    pub parallelism: u32,
+    pub max_workers: u32,
+    pub enabled: bool,
+}
+
+impl Pool {
+    /// How many jobs may run at once.
+    pub fn capacity(&self) -> u32 {
+        if self.enabled { self.parallelism.min(self.max_workers) } else { 0 }
+    }
+}
+
+words!(PolicyKind { Analysis, Development });
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Policy {
+    pub name: PolicyName,
+    pub kind: PolicyKind,
+    pub max_rounds: u32,
+    /// How many independent reviews must pass.
+    pub passes: u32,
+    /// The worst finding that still passes.
+    pub max_severity: Severity,
+}

@@ -1,0 +1,99 @@
+//! How a requirement or a release stands: its health, and why it cannot go on.
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+use super::{ApprovalId, JobId, OperationId};
+use crate::Code;
+
+words!(Mode { AiNative, Manual });
+
+words!(Health { Idle, Queued, Running, WaitingUserInput, Blocked, Failed, Paused });
+
+/// Derived at the end of every transition, so that a list needs no joins.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Standing {
+    pub health: Health,
+    /// The oldest question that waits for a person.
+    pub approval: Option<ApprovalId>,
+    pub job: Option<JobId>,
+    pub operation: Option<OperationId>,
+    /// Counts the transitions that changed the entity.
+    pub revision: u64,
+    pub created_at: Timestamp,
+    pub updated_at: Timestamp,
+}
+
+impl Standing {
+    pub fn new(now: Timestamp) -> Self {
+        Self {
+            health: Health::Idle,
+            approval: None,
+            job: None,
+            operation: None,
+            revision: 0,
+            created_at: now,
+            updated_at: now,
+        }
+    }
+}
+
+/// Why the engine has stopped, and how a person gets it going again.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
+pub struct Block {
+    pub reason: BlockReason,
+    /// The code of the error behind it, if there is one.
+    pub code: Option<Code>,
+    pub message: String,
+    /// The ways on, besides cancelling.
+    pub next: Vec<String>,
+    /// The job that runs again once the block is lifted.
+    pub job: Option<JobId>,
+}
+
+words!(BlockReason {
+    ReviewRounds,
+    /// The coder's work kept failing before any review: a check, a hook, or no change at all.
+    CheckRounds,
+    BugRounds,
+    RunCap,
+    AttemptsUsedUp,
+    /// The testing agent gave no usable account of a test run.
+    InvalidOutput,
+    JobCancelled,
+    /// A person answered a question with `block`.
+    Declined,
+    Conflict,
+    /// The failing tests also fail on the target.
+    RedTarget,
+    /// Tests fail, or a target moved, after some repos were published.
+    PartlyPublished,
+    /// Setup, git, sign-in, sandbox or disk failure, or dirt: `code` says which.
+    Failure,
+});
+
+/// A gate that a person let something through, shown again at the publish gate.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
+pub struct Waiver {
+    pub what: String,
+    pub reason: String,
+    pub at: Timestamp,
+}
+
+/// A bound on how often something may be tried, which a person can raise.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, ToSchema)]
+pub struct Rounds {
+    pub used: u32,
+    pub granted: u32,
+}
+
+impl Rounds {
+    pub fn used_up(&self, bound: u32) -> bool {
+        self.used >= bound.saturating_add(self.granted)
+    }
+
+    pub fn grant(&mut self, rounds: u32) {
+        self.granted = self.granted.saturating_add(rounds);
+    }
+}
