@@ -7,6 +7,8 @@ pub mod limits;
 pub mod machine;
 pub mod model;
 pub mod process;
+pub mod secret;
+pub mod tools;
 
 pub use error::{Code, Error, Result};
 pub use machine::Machine;

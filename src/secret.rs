@@ -1,0 +1,238 @@
+//! Finds credentials in text, so that none is stored, shown or committed.
+
+use std::borrow::Cow;
+use std::collections::BTreeSet;
+use std::ops::Range;
+use std::sync::LazyLock;
+
+use aho_corasick::{AhoCorasick, AhoCorasickKind, MatchKind};
+use regex::Regex;
+use serde_json::Value;
+
+use crate::model::Repo;
+use crate::process::Environment;
+use crate::{Machine, tools};
+
+/// What stands in the place of a secret.
+pub const MARK: &str = "[redacted]";
+
+/// Cheap to clone. Building one reads the repos' copied files.
+#[derive(Clone)]
+pub struct Redactor {
+    known: AhoCorasick,
+}
+
+impl Redactor {
+    pub fn for_repo(machine: &Machine, repo: &Repo) -> Self {
+        Self::for_repos(machine, [repo])
+    }
+
+    pub fn for_repos<'a>(machine: &Machine, repos: impl IntoIterator<Item = &'a Repo>) -> Self {
+        let mut known = Known::default();
+        known.add_environment(&machine.environment);
+        for repo in repos {
+            known.add_urls(&repo.url);
+            for (path, text) in tools::copied_settings(repo) {
+                known.add_file(&path, &text);
+            }
+        }
+        known.finish()
+    }
+
+    /// Borrows exactly when the text holds no secret.
+    pub fn redact<'t>(&self, text: &'t str) -> Cow<'t, str> {
+        let known = self.known.find_iter(text).map(|it| it.range());
+        let tokens = TOKEN.find_iter(text).map(|it| it.range());
+        mask(text, known.chain(tokens).chain(url_credentials(text)).collect())
+    }
+
+    pub fn redact_json(&self, value: &mut Value) {
+        match value {
+            Value::String(text) => {
+                if let Cow::Owned(redacted) = self.redact(text) {
+                    *text = redacted;
+                }
+            }
+            Value::Array(items) => items.iter_mut().for_each(|it| self.redact_json(it)),
+            Value::Object(fields) => {
+                if fields.keys().any(|name| matches!(self.redact(name), Cow::Owned(_))) {
+                    let old = std::mem::take(fields).into_iter();
+                    fields.extend(old.map(|(name, it)| (self.redact(&name).into_owned(), it)));
+                }
+                fields.values_mut().for_each(|it| self.redact_json(it));
+            }
+            Value::Null | Value::Bool(_) | Value::Number(_) => {}
+        }
+    }
+}
+
+/// A remote's URL, fit to show. Over HTTP the user name goes too, since it is often the token.
+pub fn redact_url(url: &str) -> String {
+    static USER: LazyLock<Regex> =
+        pattern!(r"(?i)^(?:https?://((?:[^/:]*:.*?)??[^/]*)@|[a-z+]+://[^/:]*:([^/]*)@)");
+    let user = USER.captures(url).and_then(|it| it.get(1).or(it.get(2))).map(|it| it.range());
+    mask(url, user.into_iter().chain(url_credentials(url)).collect()).into_owned()
+}
+
+/// A regex that is compiled at its first use.
+macro_rules! pattern {
+    ($source:expr) => {
+        std::sync::LazyLock::new(|| regex::Regex::new($source).expect("the pattern is valid"))
+    };
+}
+pub(crate) use pattern;
+
+static TOKEN: LazyLock<Regex> = pattern!(
+    r"(?x-u)
+    \b(?: gh[pousr]_\w{30,} | github_pat_\w{30,} | glpat-[\w-]{20,}     # GitHub, GitLab
+        | sk-(?:ant|proj|svcacct|admin|or)-[\w-]{20,} | sk-[[:alnum:]]{32,}     # model vendors
+        | hf_[[:alnum:]]{34,}
+        | (?:AKIA|ASIA)[A-Z0-9]{16}\b | AIza[\w-]{35} | ya29\.[\w-]{30,}        # AWS, Google
+        | xox[abeprs]-\d[\w-]{15,} | [sr]k_live_\w{16,} | SG\.[\w-]{22}\.[\w-]{43}
+        | npm_[[:alnum:]]{36} | pypi-AgE[\w-]{40,}
+        | eyJ[\w-]{10,}\.eyJ[\w-]{10,}\.[\w-]{16,} )                            # JWT
+    # A key's lines may be indented, escaped, in a diff, or cut off. A mention has none.
+    | -----BEGIN\ [A-Z\ ]*PRIVATE\ KEY(?:\ BLOCK)?-----
+      (?: (?: (?:[\s+-]|\\[rn])+
+              (?:[[:alnum:]+/=]{16,} | (?:Proc-Type|DEK-Info|Version):\ [\w,.\ -]+) )+
+          (?: (?:[\s+-]|\\[rn])+ (?:[[:alnum:]+/=]+(?:[\s+-]|\\[rn])+){0,2}
+              END\ [A-Z\ ]*PRIVATE\ KEY(?:\ BLOCK)?----- )?
+        | \s*\z )"
+);
+
+fn url_credentials(text: &str) -> impl Iterator<Item = Range<usize>> {
+    static CREDENTIAL: LazyLock<Regex> = pattern!(
+        r#"(?x)
+        ://[^\s/:"'?\#\[]*:([^\s/"'?\#]+)@
+        | ://([[:word:]-]{20,}):?@
+        | [?&](?:(?:access_|private_|auth_)?token|api_?key|password|client_secret)
+          =([[:word:].~%+-]{12,})"#
+    );
+    let found = CREDENTIAL.captures_iter(text).filter_map(|it| it.iter().skip(1).flatten().next());
+    found.filter(|it| !is_placeholder(it.as_str())).map(|it| it.range())
+}
+
+fn mask(text: &str, mut secrets: Vec<Range<usize>>) -> Cow<'_, str> {
+    if secrets.is_empty() {
+        return Cow::Borrowed(text);
+    }
+    secrets.sort_by_key(|it| it.start);
+    let (mut masked, mut done) = (String::with_capacity(text.len()), 0);
+    for secret in secrets {
+        if secret.start >= done {
+            masked.extend([&text[done..secret.start], MARK]);
+        }
+        done = done.max(secret.end);
+    }
+    Cow::Owned(masked + &text[done..])
+}
+
+/// The values that are secret on this machine, whatever their form.
+#[derive(Default)]
+struct Known(BTreeSet<String>);
+
+impl Known {
+    fn add_environment(&mut self, environment: &Environment) {
+        for (name, value) in environment.variables() {
+            let (name, value) = (name.to_string_lossy(), value.to_string_lossy());
+            if is_credential_name(&name) || Environment::is_model_key(&name) {
+                self.add(&value);
+            }
+            self.add_urls(&value);
+        }
+    }
+
+    /// Reads `name=value` and `name: value`, which covers dotenv, INI, TOML, YAML and JSON.
+    fn add_file(&mut self, path: &str, text: &str) {
+        static SETTING: LazyLock<Regex> = pattern!(
+            r#"(?x) ([[:word:].-]+) ["']? [\ \t]* [=:] [\ \t]*
+            (?: "((?:[^"\\]|\\.)*)" | '([^']*)' | ([^\s{\[/]\S*|/[^\s/]\S*) )"#
+        );
+        for setting in SETTING.captures_iter(text) {
+            let Some(value) = setting.iter().skip(2).flatten().next() else { continue };
+            let unlabelled = tools::is_env_file(path) && looks_random(value.as_str());
+            if unlabelled || is_credential_name(&setting[1]) {
+                self.add(value.as_str());
+            }
+        }
+        // A file that is one key, or the lines of a PEM key, which may be printed one by one.
+        if text.contains("PRIVATE KEY-----") || text.trim().lines().count() == 1 {
+            text.lines().map(str::trim).filter(|it| looks_random(it)).for_each(|it| self.add(it));
+        }
+        self.add_urls(text);
+    }
+
+    fn add_urls(&mut self, text: &str) {
+        if text.contains("://") {
+            url_credentials(text).for_each(|it| self.add(&text[it]));
+        }
+    }
+
+    fn add(&mut self, value: &str) {
+        let value = value.trim();
+        if value.len() >= 8 && !is_word(value) && !is_path(value) && !is_placeholder(value) {
+            let quoted = Value::from(value).to_string();
+            self.0.extend([value.to_owned(), quoted[1..quoted.len() - 1].to_owned()]);
+        }
+    }
+
+    fn finish(self) -> Redactor {
+        let known = AhoCorasick::builder()
+            .match_kind(MatchKind::LeftmostLongest)
+            .kind(Some(AhoCorasickKind::NoncontiguousNFA))
+            .build(self.0)
+            .expect("the values are far below the automaton's size limit");
+        Redactor { known }
+    }
+}
+
+fn is_credential_name(name: &str) -> bool {
+    let name = name.to_ascii_lowercase().replace(['-', '.'], "_");
+    let last = name.rsplit('_').next().unwrap_or_default();
+    let within = ["secret", "password", "passwd", "passphrase", "credential", "api_key", "_token_"];
+    let about = ["file", "path", "dir", "url", "name", "id", "type", "helper", "store", "backend"];
+    let named = within.iter().any(|it| name.contains(it))
+        || ["token", "key"].iter().any(|it| name.ends_with(it))
+        || ["pass", "auth", "pat", "salt"].contains(&last)
+        || name.ends_with("_pwd");
+    named && !about.contains(&last) && !name.contains("public")
+}
+
+/// Such as `postgres` or `86400000`: hiding it everywhere would garble ordinary text.
+fn is_word(value: &str) -> bool {
+    let plain = |is: fn(&u8) -> bool| value.as_bytes()[1..].iter().all(is);
+    value.len() < 12
+        && value.as_bytes()[0].is_ascii_alphanumeric()
+        && (plain(u8::is_ascii_lowercase) || value.bytes().all(|it| it.is_ascii_digit()))
+}
+
+/// A base64 key can start with a slash too.
+fn is_path(value: &str) -> bool {
+    let base64 = looks_random(value)
+        && value.contains(|it: char| it.is_ascii_uppercase())
+        && !value.contains(['-', '_'])
+        && value.matches('/').count() <= 3;
+    ["/", "./", "../", "~/"].iter().any(|it| value.starts_with(it)) && !base64
+}
+
+fn is_placeholder(value: &str) -> bool {
+    let variable = value
+        .strip_prefix('$')
+        .is_some_and(|name| name.bytes().all(|it| it.is_ascii_uppercase() || it == b'_'));
+    variable
+        || [MARK, "%s", "password"].contains(&value)
+        || ["${", "$(", "{", "<", "your-", "your_"].iter().any(|it| value.starts_with(it))
+        || value.bytes().all(|it| b"*xX.".contains(&it))
+}
+
+/// Long, and changing between letters and digits more often than a name with a version does.
+fn looks_random(value: &str) -> bool {
+    let body = value.trim_end_matches('=').as_bytes();
+    let changes = body.windows(2).filter(|pair| {
+        pair.iter().all(u8::is_ascii_alphanumeric)
+            && pair[0].is_ascii_digit() != pair[1].is_ascii_digit()
+    });
+    body.len() >= 20
+        && body.iter().all(|it| it.is_ascii_alphanumeric() || b"+/_-".contains(it))
+        && changes.count() >= 4
+}

@@ -1,0 +1,64 @@
+//! A command's output, made fit to store and to show.
+
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+use crate::limits::{EXCERPT_BYTES, excerpt};
+use crate::model::Verdict;
+use crate::secret::pattern;
+
+/// The text that a terminal would be left with, and nothing that a terminal would obey.
+pub fn plain(bytes: &[u8]) -> String {
+    static CONTROL: LazyLock<Regex> = pattern!(
+        r"(?x) \x1b \[ [0-?]* [\x20-/]* [@-~]
+        | \x1b \] [^\x07\x1b\n]* (?:\x07|\x1b\\)
+        | \x1b [\x20-/]* [0-~]
+        | [\p{Cc}--[\t\n\r]]"
+    );
+    let text = String::from_utf8_lossy(bytes);
+    let text = CONTROL.replace_all(&text, "");
+    let mut plain = String::with_capacity(text.len());
+    for line in text.lines() {
+        // A progress bar draws its line again after each carriage return.
+        plain.extend([line.rsplit('\r').find(|it| !it.is_empty()).unwrap_or_default(), "\n"]);
+    }
+    plain
+}
+
+/// Cuts the output to its start, its end and, after a failure, the failures between them.
+pub fn shorten(text: &str, verdict: Verdict) -> String {
+    static FAILURE: LazyLock<Regex> = pattern!(
+        r"(?mx) ^\ *(?: ----\ .+\ stdout\ ---- | error(?:\[E\d+\])?: | thread\ '.+\ panicked
+            | =+\ (?:FAILURES|ERRORS)\ = | E\ {3} | (?:FAIL|ERROR)[:\ ] | Traceback\ \(
+            | ---\ FAIL: | panic: | ●\ [^C] | not\ ok\  | ✖ | \[ERROR\] )"
+    );
+    /// Go prints why a test failed before it says that it did.
+    const BEFORE: usize = 300;
+    const AFTER: usize = 1200;
+    let (head, tail) = (EXCERPT_BYTES / 8, EXCERPT_BYTES * 3 / 8);
+    if verdict == Verdict::Passed || text.len() <= EXCERPT_BYTES {
+        return excerpt(text, EXCERPT_BYTES);
+    }
+
+    let end = text.ceil_char_boundary(text.len() - tail);
+    let mut done = text.floor_char_boundary(head);
+    let mut kept = text[..done].to_owned();
+    for failure in FAILURE.find_iter(&text[..end]) {
+        let from = text.floor_char_boundary(failure.start().saturating_sub(BEFORE)).max(done);
+        let to = text.floor_char_boundary(failure.start() + AFTER).clamp(done, end);
+        if kept.len() + (to - from) + tail > EXCERPT_BYTES {
+            break;
+        }
+        kept.extend([&gap(from - done), &text[from..to]]);
+        done = to;
+    }
+    if done <= head {
+        return excerpt(text, EXCERPT_BYTES);
+    }
+    kept + &gap(end - done) + &text[end..]
+}
+
+fn gap(bytes: usize) -> String {
+    if bytes == 0 { String::new() } else { crate::limits::cut_mark(bytes) }
+}

@@ -1,0 +1,89 @@
+//! Runs one of a repo's commands, and judges it.
+
+use std::path::Path;
+use std::time::Instant;
+
+use tokio::task::spawn_blocking;
+
+use super::report::{self, Report, junit};
+use super::{environment, output};
+use crate::limits::MIB;
+use crate::model::{Repo, TestResult, Verdict};
+use crate::process::Spec;
+use crate::secret::Redactor;
+use crate::{Machine, Result};
+
+/// How much output is read for counts and names: its start and its end.
+const READ_BYTES: usize = 16 * MIB;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Purpose {
+    /// The command need not run any test.
+    Check,
+    Test,
+}
+
+/// A command that fails is a result, not an error. Dropping the future ends the command.
+pub async fn run(
+    machine: &Machine,
+    repo: &Repo,
+    worktree: &Path,
+    command: &str,
+    purpose: Purpose,
+) -> Result<TestResult> {
+    let owned = (machine.clone(), repo.clone(), worktree.to_owned());
+    let (environment, redactor, reports) = spawn_blocking(move || {
+        let (machine, repo, worktree) = &owned;
+        let environment = environment(machine, repo, worktree);
+        (environment, Redactor::for_repo(machine, repo), junit::Watch::start(worktree))
+    })
+    .await?;
+    let spec = Spec {
+        // One pipe for both streams keeps them in order.
+        words: ["/bin/sh", "-c", r#"exec /bin/sh -c -- "$0" sh 2>&1"#, command]
+            .map(Into::into)
+            .into(),
+        folder: worktree.to_owned(),
+        environment: environment?,
+        exclusive: Some(worktree.to_owned()),
+    };
+    let started = Instant::now();
+    let ran = machine.launcher.run(&spec, b"", machine.config.command_timeout, READ_BYTES).await?;
+    let duration_ms = started.elapsed().as_millis() as u64;
+
+    let command = command.to_owned();
+    let judge = move || {
+        let whole = ran.stdout.len() <= READ_BYTES;
+        let plain = output::plain(&[ran.stdout, ran.stderr].concat());
+        let text = redactor.redact(&plain);
+        let mut report = report::read(&command, &text, reports.finish());
+        if !whole {
+            report.lose_counts();
+        }
+        let verdict = verdict(ran.exit, &report, purpose);
+        let (counts, failing) = report.finish(verdict);
+        TestResult {
+            command,
+            verdict,
+            exit_code: ran.exit,
+            counts,
+            failing: failing.iter().map(|name| redactor.redact(name).into_owned()).collect(),
+            output: output::shorten(&text, verdict),
+            duration_ms,
+        }
+    };
+    Ok(spawn_blocking(judge).await?)
+}
+
+pub(super) fn verdict(exit: Option<i32>, report: &Report, purpose: Purpose) -> Verdict {
+    match exit {
+        None => Verdict::TimedOut,
+        Some(126 | 127) => Verdict::CannotStart,
+        Some(exit) if report.ran_nothing(exit) => match purpose {
+            Purpose::Test => Verdict::NoTests,
+            Purpose::Check => Verdict::Passed,
+        },
+        Some(0) => Verdict::Passed,
+        Some(_) => Verdict::Failed,
+    }
+}
