@@ -2,6 +2,7 @@
 
 pub mod config;
 pub mod error;
+pub mod git;
 pub mod home;
 pub mod limits;
 pub mod machine;
@@ -9,6 +10,7 @@ pub mod model;
 pub mod process;
 pub mod secret;
 pub mod tools;
+pub mod work;
 
 pub use error::{Code, Error, Result};
 pub use machine::Machine;

@@ -1,0 +1,98 @@
+//! The small files that are kept beside git's own.
+
+use std::fs;
+use std::io::{self, ErrorKind, Write};
+use std::os::unix::fs::PermissionsExt;
+use std::path::{Path, PathBuf};
+
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+use crate::{Error, Result};
+
+pub async fn blocking<T: Send + 'static>(
+    work: impl FnOnce() -> Result<T> + Send + 'static,
+) -> Result<T> {
+    tokio::task::spawn_blocking(work).await?
+}
+
+/// For `map_err`: "Could not {verb} {path}: {cause}".
+pub fn failed(verb: &str, path: &Path) -> impl FnOnce(io::Error) -> Error + use<> {
+    let doing = format!("{verb} {}", path.display());
+    |cause| Error::io(doing, cause)
+}
+
+pub async fn exists(path: impl AsRef<Path>) -> bool {
+    tokio::fs::symlink_metadata(path).await.is_ok()
+}
+
+pub fn read(path: &Path) -> Result<Option<Vec<u8>>> {
+    match fs::read(path) {
+        Err(cause) if cause.kind() == ErrorKind::NotFound => Ok(None),
+        other => other.map(Some).map_err(failed("read", path)),
+    }
+}
+
+/// Gives a file this content. A crash leaves the old content or the new.
+pub fn write(path: &Path, content: &[u8]) -> Result<()> {
+    if read(path)?.is_some_and(|old| old == content) {
+        return Ok(());
+    }
+    let folder = path.parent().unwrap_or(path);
+    let replace = || {
+        fs::create_dir_all(folder)?;
+        let mut file = tempfile::NamedTempFile::new_in(folder)?;
+        file.write_all(content)?;
+        if !content.is_empty() {
+            file.as_file().sync_data()?;
+        }
+        file.persist(path)?;
+        Ok(())
+    };
+    replace().map_err(failed("write", path))
+}
+
+/// `None` also for a file in a format that is no longer ours.
+pub async fn read_json<T: DeserializeOwned>(path: PathBuf) -> Result<Option<T>> {
+    let bytes = blocking(move || read(&path)).await?;
+    Ok(bytes.and_then(|bytes| serde_json::from_slice(&bytes).ok()))
+}
+
+pub async fn write_json(path: PathBuf, value: &impl Serialize) -> Result<()> {
+    let bytes = serde_json::to_vec(value).map_err(Error::internal)?;
+    blocking(move || write(&path, &bytes)).await
+}
+
+/// Removes a file or a whole folder, if it is there.
+pub async fn remove_all(path: PathBuf) -> Result<()> {
+    blocking(move || remove(&path)).await
+}
+
+pub fn remove(path: &Path) -> Result<()> {
+    let Ok(found) = path.symlink_metadata() else { return Ok(()) };
+    if !found.is_dir() {
+        return fs::remove_file(path).map_err(failed("remove", path));
+    }
+    // Some tools, Go for one, make their cache folders read-only.
+    let removed = fs::remove_dir_all(path).or_else(|_| {
+        make_writable(path)?;
+        fs::remove_dir_all(path)
+    });
+    removed.map_err(failed("remove", path))
+}
+
+fn make_writable(folder: &Path) -> io::Result<()> {
+    fs::set_permissions(folder, fs::Permissions::from_mode(0o700))?;
+    for entry in folder.read_dir()? {
+        let entry = entry?;
+        if entry.file_type()?.is_dir() {
+            make_writable(&entry.path())?;
+        }
+    }
+    Ok(())
+}
+
+/// The paths in a folder. A missing folder has none.
+pub fn entries(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
+    folder.read_dir().into_iter().flatten().flatten().map(|entry| entry.path())
+}

@@ -1,0 +1,237 @@
+//! Our bare clone of a repo.
+//!
+//! | Refs | What they hold |
+//! | --- | --- |
+//! | `refs/remotes/<remote>/` | The source's branches, as last seen |
+//! | `refs/heads/` | Our feature and release branches |
+//! | `refs/workspace/pushed/` | What we last gave the source, so anything else there is a person's |
+//! | `refs/workspace/saved/` | Work that no branch leads to |
+//! | `refs/workspace/built/`, `resolutions/` | What a release branch is rebuilt from |
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use super::command::Git;
+use super::disk::{self, blocking, failed, remove_all};
+use super::objects::Objects;
+use super::{settings, source};
+use crate::model::{Branch, Repo, RepoName, Sha, Tip};
+use crate::secret::redact_url;
+use crate::{Code, Error, Machine, Result};
+
+#[derive(Clone)]
+pub struct Mirror {
+    machine: Machine,
+    repo: Arc<Repo>,
+    path: Arc<Path>,
+    pub objects: Objects,
+}
+
+impl Mirror {
+    pub fn new(machine: &Machine, repo: &Repo) -> Self {
+        Self::at(machine, repo, &machine.home.mirror(&repo.name))
+    }
+
+    fn at(machine: &Machine, repo: &Repo, path: &Path) -> Self {
+        let (machine, repo) = (machine.clone(), Arc::new(repo.clone()));
+        Self { machine, repo, path: path.into(), objects: Objects::new(path) }
+    }
+
+    pub fn machine(&self) -> &Machine {
+        &self.machine
+    }
+
+    pub fn repo(&self) -> &Repo {
+        &self.repo
+    }
+
+    pub fn name(&self) -> &RepoName {
+        &self.repo.name
+    }
+
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    /// The user's checkout, if that is the source.
+    pub fn checkout(&self) -> Option<&Path> {
+        self.repo.checkout.then(|| Path::new(&self.repo.url))
+    }
+
+    pub(super) fn is_local(&self) -> bool {
+        Path::new(&self.repo.url).is_absolute()
+    }
+
+    pub(super) fn git(&self) -> Git {
+        // Named, because `safe.bareRepository` may forbid finding it.
+        self.git_in(&self.path).with("GIT_DIR", &*self.path).exclusive()
+    }
+
+    pub(super) fn git_in(&self, folder: &Path) -> Git {
+        Git::at_top(&self.machine, &self.repo.toolchain, folder)
+    }
+
+    pub(super) fn tracking(&self) -> String {
+        format!("refs/remotes/{}/", self.repo.remote)
+    }
+
+    pub async fn exists(&self) -> bool {
+        disk::exists(&self.path).await
+    }
+
+    pub async fn check_identity(&self) -> Result<()> {
+        self.git().check_identity(self.checkout()).await
+    }
+
+    /// Catches up with the source, and gives the tip of `branch` there. Needs the git turn.
+    pub async fn sync(&self, branch: &Branch) -> Result<Tip> {
+        if self.exists().await {
+            self.fetch().await?;
+        } else {
+            let draft = Self::at(&self.machine, &self.repo, &self.path.with_extension("git.new"));
+            let made = async {
+                draft.create(branch).await?;
+                tokio::fs::rename(&draft.path, &self.path)
+                    .await
+                    .map_err(failed("create", &self.path))
+            };
+            if let Err(cause) = made.await {
+                remove_all(draft.path.to_path_buf()).await?;
+                return Err(cause);
+            }
+        }
+        self.target(branch).await
+    }
+
+    async fn create(&self, branch: &Branch) -> Result<()> {
+        let listed =
+            source::advertised(&self.machine, &self.repo.url, &self.repo.toolchain).await?;
+        let Some((_, tip)) = listed.branches.iter().find(|(name, _)| name == branch) else {
+            return Err(self.no_branch(branch));
+        };
+        crate::process::vacated(self.path.to_path_buf()).await?;
+        remove_all(self.path.to_path_buf()).await?;
+        tokio::fs::create_dir_all(&self.path).await.map_err(failed("create", &self.path))?;
+        let format = if tip.as_str().len() == 40 { "sha1" } else { "sha256" };
+        let git = self.git().with("GIT_DEFAULT_REF_FORMAT", "files");
+        git.run(&["init", "--quiet", "--bare", "--template=", "--object-format", format]).await?;
+        let config = self.path.join("config");
+        blocking(move || {
+            let include = format!("[include]\n\tpath = {}\n", settings::FILE).into_bytes();
+            disk::write(&config, &[include, disk::read(&config)?.unwrap_or_default()].concat())
+        })
+        .await?;
+        self.fetch().await
+    }
+
+    /// Needs the git turn.
+    pub async fn fetch(&self) -> Result<()> {
+        self.configure().await?;
+        if self.is_local() {
+            let (source, tracking) = (Objects::new(Path::new(&self.repo.url)), self.tracking());
+            let (theirs, ours) =
+                tokio::join!(source.list("refs/heads/"), self.objects.list(&tracking));
+            if theirs.is_ok() && theirs == ours {
+                return Ok(());
+            }
+        }
+        let flags = ["--quiet", "--prune", "--update-shallow", "--no-recurse-submodules"];
+        let words =
+            [&["fetch"][..], &flags, &["--no-write-fetch-head", &self.repo.remote]].concat();
+        let ran = self.git().attempt(&words).await?;
+        if ran.succeeded() { Ok(()) } else { Err(ran.remote_error(&self.repo.url)) }
+    }
+
+    /// Where a branch stood at the source when we last looked.
+    pub async fn at_source(&self, branch: &Branch) -> Result<Option<Sha>> {
+        self.objects.get(&format!("{}{branch}", self.tracking())).await
+    }
+
+    pub async fn target(&self, branch: &Branch) -> Result<Tip> {
+        let commit = self.at_source(branch).await?.ok_or_else(|| self.no_branch(branch))?;
+        self.objects.tip(&commit).await
+    }
+
+    fn no_branch(&self, branch: &Branch) -> Error {
+        let message = format!("There is no branch `{branch}` in {}.", redact_url(&self.repo.url));
+        Error::new(Code::NotFound, message)
+            .next("Create that branch, or name one that exists with --base.")
+    }
+
+    /// The tip of our branch at the source, if someone else moved it to something `ours` lacks.
+    pub async fn foreign(&self, branch: &Branch, ours: &Sha) -> Result<Option<Sha>> {
+        let Some(theirs) = self.at_source(branch).await? else { return Ok(None) };
+        let known = self.objects.get(&pushed(branch)).await?.as_ref() == Some(&theirs)
+            || self.objects.contains(ours, &theirs).await?;
+        Ok((!known).then_some(theirs))
+    }
+
+    /// Records that a commit on the source's copy of our branch is accounted for.
+    pub async fn acknowledge(&self, branch: &Branch, commit: &Sha) -> Result<()> {
+        self.objects.set(&pushed(branch), commit).await
+    }
+
+    /// The names of all branches, here and at the source.
+    pub async fn branch_names(&self) -> Result<Vec<String>> {
+        let tracking = self.tracking();
+        let (ours, theirs) =
+            tokio::try_join!(self.objects.list("refs/heads/"), self.objects.list(&tracking))?;
+        Ok(ours.into_keys().chain(theirs.into_keys()).collect())
+    }
+
+    /// Keeps a commit for good, and gives the ref that does.
+    pub async fn save(&self, label: &str, commit: &Sha) -> Result<String> {
+        let name = format!("refs/workspace/saved/{label}/{}", commit.short());
+        self.objects.set(&name, commit).await?;
+        Ok(name)
+    }
+
+    /// Saves a commit unless a branch or an earlier save leads to it.
+    pub async fn save_if_loose(&self, label: &str, commit: &Sha) -> Result<()> {
+        if !self
+            .objects
+            .reaches(&["refs/heads/", "refs/remotes/", "refs/workspace/"], commit)
+            .await?
+        {
+            self.save(label, commit).await?;
+        }
+        Ok(())
+    }
+
+    /// Our branches with commits that the source never had, and that we did not merely merge.
+    pub async fn unpushed_branches(&self) -> Result<Vec<String>> {
+        const ELSEWHERE: &[&str] =
+            &["refs/remotes/", "refs/workspace/pushed/", "refs/workspace/built/"];
+        let mut names = Vec::new();
+        for (name, tip) in self.objects.list("refs/heads/").await? {
+            if !self.objects.reaches(ELSEWHERE, &tip).await? {
+                names.push(name);
+            }
+        }
+        Ok(names)
+    }
+
+    /// Packs loose objects when there are many. Needs the git turn.
+    pub async fn tidy(&self) -> Result<()> {
+        self.git().run(&["gc", "--auto", "--quiet"]).await.map(drop)
+    }
+
+    /// Where something that the engine computed for this repo is cached.
+    pub fn cache(&self, name: &str) -> PathBuf {
+        self.path.join("workspace").join(name)
+    }
+
+    pub async fn remove(&self) -> Result<()> {
+        let (path, doomed) = (self.path.clone(), self.path.with_extension("git.new"));
+        blocking(move || {
+            disk::remove(&doomed)?;
+            std::fs::rename(&path, &doomed).map_err(failed("remove", &path))?;
+            disk::remove(&doomed)
+        })
+        .await
+    }
+}
+
+fn pushed(branch: &Branch) -> String {
+    format!("refs/workspace/pushed/{branch}")
+}

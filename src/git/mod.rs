@@ -1,0 +1,37 @@
+//! Git. The `git` binary does whatever must honour the user's set-up: credentials, hooks, filters
+//! and signing. git2 does what is only read or computed. Nothing here knows of requirements.
+
+mod checkout;
+mod command;
+mod commit;
+mod diff;
+mod disk;
+mod mirror;
+mod objects;
+mod push;
+mod settings;
+mod snapshot;
+mod source;
+mod status;
+mod submodule;
+mod tree;
+mod worktree;
+
+pub use diff::{CommitInfo, Diff, FileDiff, FileStatus, diff};
+pub use source::{Located, locate};
+pub use tree::instructions;
+
+pub(crate) use command::Git;
+pub(crate) use commit::Attempt;
+pub(crate) use disk::{blocking, read_json, remove_all, write_json};
+pub(crate) use mirror::Mirror;
+pub(crate) use objects::{Commit, Objects, local};
+pub(crate) use push::Push;
+pub(crate) use snapshot::Position;
+pub(crate) use status::{listed, shown};
+pub(crate) use worktree::{Start, Worktree};
+
+/// A path as one word of a command that a person can paste.
+pub(crate) fn quoted(path: &std::path::Path) -> String {
+    shell_words::quote(&path.to_string_lossy()).into_owned()
+}

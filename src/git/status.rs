@@ -1,0 +1,254 @@
+//! What a worktree holds beyond its commit, and which of that is somebody's work.
+//!
+//! A leftover is an untracked file that appeared while the engine ran a command. It is recorded,
+//! never committed, and not dirt.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fs;
+use std::os::unix::fs::MetadataExt;
+use std::path::{Path, PathBuf};
+
+use super::command::{Git, path_of};
+use super::disk::{self, blocking, failed};
+use super::worktree::Worktree;
+use crate::Result;
+use crate::model::Sha;
+
+const LEFTOVERS: &str = "leftovers";
+/// The untracked files from before a command whose leftovers are not recorded yet.
+const WATCHING: &str = "watching";
+/// An agent's sandbox guards these names with empty files, and leaves them if it is killed.
+const PLACEHOLDERS: &str = ".bashrc .bash_profile .zshrc .zprofile .profile .gitconfig \
+    .gitmodules .ripgreprc .mcp.json .vscode .idea .codex .agents .claude .claude/agents \
+    .claude/commands .claude/skills .claude/settings.json .claude/settings.local.json";
+
+#[derive(Clone, Debug, Default)]
+pub struct Status {
+    /// Tracked files that differ from `HEAD` in any way.
+    pub changed: Vec<PathBuf>,
+    /// Those of them that differ from the index.
+    pub unstaged: Vec<PathBuf>,
+    /// Those of them that are in conflict.
+    pub unmerged: Vec<PathBuf>,
+    pub untracked: Vec<PathBuf>,
+    /// A folder that is ignored as a whole is one entry.
+    pub ignored: Vec<PathBuf>,
+}
+
+impl Status {
+    pub(super) async fn read(git: &Git, options: &[&str]) -> Result<Self> {
+        let words = ["status", "--porcelain=v2", "-z", "--no-renames"];
+        let mut status = Self::default();
+        for line in git.run(&[&words, options].concat()).await?.fields() {
+            let after = |count: usize| {
+                let path = line.splitn(count + 1, |it| *it == b' ').last().unwrap_or_default();
+                path_of(path.strip_suffix(b"/").unwrap_or(path))
+            };
+            match line {
+                [b'?', ..] => status.untracked.push(after(1)),
+                [b'!', ..] => status.ignored.push(after(1)),
+                // A submodule with nothing but untracked files counts as one untracked file.
+                _ if line.starts_with(b"1 .M S..U ") => status.untracked.push(after(8)),
+                [b'1', _, _, in_files, ..] => {
+                    status.changed.push(after(8));
+                    status.unstaged.extend((*in_files != b'.').then(|| after(8)));
+                }
+                [b'u', ..] => {
+                    status.changed.push(after(10));
+                    status.unmerged.push(after(10));
+                }
+                _ => {}
+            }
+        }
+        Ok(status)
+    }
+
+    pub fn is_clean(&self) -> bool {
+        self.changed.is_empty() && self.untracked.is_empty()
+    }
+
+    pub fn dirt(&self) -> Vec<PathBuf> {
+        [&self.changed[..], &self.untracked].concat()
+    }
+
+    fn loose(&self) -> impl Iterator<Item = &PathBuf> {
+        self.untracked.iter().chain(&self.ignored)
+    }
+}
+
+/// Paths, each with its time of modification when it was recorded.
+type Record = BTreeMap<PathBuf, i64>;
+
+impl Worktree {
+    /// The status without the leftovers.
+    pub async fn status(&self) -> Result<Status> {
+        let (mut status, leftovers) = tokio::try_join!(self.whole_status(), self.load(LEFTOVERS))?;
+        status.untracked.retain(|path| !leftovers.contains_key(path));
+        for name in PLACEHOLDERS.split(' ').map(Path::new) {
+            if let Some(index) = status.untracked.iter().position(|path| path == name)
+                && let Ok(found) = tokio::fs::symlink_metadata(self.path.join(name)).await
+                && found.len() == 0
+            {
+                status.untracked.remove(index);
+            }
+        }
+        Ok(status)
+    }
+
+    async fn whole_status(&self) -> Result<Status> {
+        let options = ["--untracked-files=all", "--ignored=matching", "--ignore-submodules=none"];
+        Status::read(&self.git, &options).await
+    }
+
+    /// Runs a command, and records what it leaves even if it fails or we crash.
+    /// Also gives the tracked files that it was the first to change.
+    pub async fn watching<T>(&self, command: impl Future<Output = T>) -> Result<(T, Vec<PathBuf>)> {
+        let before = self.whole_status().await?;
+        self.store(WATCHING, before.loose().map(|path| (path.clone(), 0)).collect()).await?;
+        let result = command.await;
+        let mut changed = self.claim_new().await?.changed;
+        let earlier: BTreeSet<_> = before.changed.into_iter().collect();
+        changed.retain(|path| !earlier.contains(path));
+        Ok((result, changed))
+    }
+
+    pub(super) async fn settle_leftovers(&self) -> Result<()> {
+        if self.is_marked(WATCHING).await {
+            self.claim_new().await?;
+        }
+        Ok(())
+    }
+
+    async fn claim_new(&self) -> Result<Status> {
+        let (status, before) = tokio::try_join!(self.whole_status(), self.load(WATCHING))?;
+        self.claim(status.loose().filter(|it| !before.contains_key(*it)).cloned().collect())
+            .await?;
+        self.unmark(WATCHING).await?;
+        Ok(status)
+    }
+
+    /// Takes every untracked file for a leftover, and gives the status that remains.
+    /// For right after git and its hooks have worked on a worktree that had no others.
+    pub async fn claim_leftovers(&self) -> Result<Status> {
+        let mut status = self.status().await?;
+        self.claim(std::mem::take(&mut status.untracked)).await?;
+        Ok(status)
+    }
+
+    /// Adds paths to the record, and drops those that are gone: a new file there is new work.
+    pub async fn claim(&self, paths: Vec<PathBuf>) -> Result<()> {
+        let (mut record, top) = (self.load(LEFTOVERS).await?, self.path.clone());
+        if record.is_empty() && paths.is_empty() {
+            return Ok(());
+        }
+        let record = blocking(move || {
+            record.retain(|path, _| modified(&top.join(path)).is_some());
+            for path in paths {
+                if let Some(time) = modified(&top.join(&path)) {
+                    record.entry(path).or_insert(time);
+                }
+            }
+            Ok(record)
+        });
+        self.store(LEFTOVERS, record.await?).await
+    }
+
+    /// Takes leftovers out of the index, where an agent's `git add --all` put them.
+    pub async fn unstage_leftovers(&self) -> Result<()> {
+        let paths =
+            self.load(LEFTOVERS).await?.into_keys().filter(|it| !self.path.join(it).is_dir());
+        let paths: Vec<_> = paths.collect();
+        self.git.on_paths(&["update-index", "--force-remove", "-z", "--stdin"], &paths).await
+    }
+
+    /// Deletes the leftovers that stand where a commit has files of its own.
+    pub(super) async fn make_way(&self, commit: &Sha) -> Result<()> {
+        let record = self.load(LEFTOVERS).await?;
+        if record.is_empty() {
+            return Ok(());
+        }
+        let objects = &self.mirror.objects;
+        let mut paths = objects.tracked(commit, record.into_keys().collect()).await?;
+        if let Some(head) = self.head().await?.commit {
+            let committed = objects.tracked(&head, paths.clone()).await?;
+            paths.retain(|path| !committed.contains(path));
+        }
+        let top = self.path.clone();
+        blocking(move || {
+            let mut files = paths.iter().map(|path| top.join(path)).filter(|path| !path.is_dir());
+            files.try_for_each(|file| disk::remove(&file))
+        })
+        .await?;
+        self.claim(Vec::new()).await
+    }
+
+    /// Moves the untracked and ignored files that a person made or edited into `folder`.
+    pub async fn keep_aside(&self, folder: PathBuf) -> Result<()> {
+        let (status, record) = tokio::try_join!(self.whole_status(), self.load(LEFTOVERS))?;
+        let top = self.path.clone();
+        blocking(move || {
+            for path in status.loose() {
+                let from = top.join(path);
+                if record.get(path).is_some_and(|it| from.is_dir() || modified(&from) == Some(*it))
+                {
+                    continue;
+                }
+                let mut to = folder.join(path);
+                while to.symlink_metadata().is_ok() {
+                    to.as_mut_os_string().push("~");
+                }
+                fs::create_dir_all(to.parent().unwrap_or(&folder))
+                    .and_then(|()| fs::rename(&from, &to))
+                    .map_err(failed("keep", &from))?;
+            }
+            Ok(())
+        })
+        .await
+    }
+
+    async fn load(&self, name: &str) -> Result<Record> {
+        let file = self.note(name);
+        blocking(move || {
+            let bytes = disk::read(&file)?.unwrap_or_default();
+            let entries = bytes.split(|byte| *byte == 0).filter_map(|entry| {
+                let (time, path) = entry.split_at(entry.iter().position(|it| *it == b' ')?);
+                Some((path_of(&path[1..]), str::from_utf8(time).ok()?.parse().ok()?))
+            });
+            Ok(entries.collect())
+        })
+        .await
+    }
+
+    async fn store(&self, name: &str, record: Record) -> Result<()> {
+        let file = self.note(name);
+        blocking(move || {
+            let mut bytes = Vec::new();
+            for (path, time) in record {
+                bytes.extend(format!("{time} ").bytes());
+                bytes.extend(path.as_os_str().as_encoded_bytes());
+                bytes.push(0);
+            }
+            disk::write(&file, &bytes)
+        })
+        .await
+    }
+}
+
+fn modified(path: &Path) -> Option<i64> {
+    let found = path.symlink_metadata().ok()?;
+    Some(found.mtime().wrapping_mul(1_000_000_000).wrapping_add(found.mtime_nsec()))
+}
+
+pub fn shown(paths: &[PathBuf]) -> Vec<String> {
+    paths.iter().map(|path| path.display().to_string()).collect()
+}
+
+/// Paths for a message.
+pub fn listed(paths: &[PathBuf]) -> String {
+    const MOST: usize = 20;
+    let first = shown(&paths[..paths.len().min(MOST)]).join(", ");
+    match paths.len().saturating_sub(MOST) {
+        0 => first,
+        more => format!("{first} and {more} more"),
+    }
+}

@@ -1,0 +1,312 @@
+//! Makes, finds and removes the worktrees of a mirror.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use git2::RepositoryState;
+
+use super::command::{Git, path_of};
+use super::disk::{self, blocking, failed, remove_all};
+use super::mirror::Mirror;
+use super::objects::{Objects, found, local, oid, sha};
+use super::quoted;
+use crate::model::{Branch, Sha};
+use crate::{Code, Error, Result};
+
+/// A worktree without this mark was never handed to anyone, and can be made again.
+const COMPLETE: &str = "complete";
+
+/// A worktree that was whole when it was found.
+#[derive(Clone)]
+pub struct Worktree {
+    pub mirror: Mirror,
+    pub path: PathBuf,
+    pub(super) git: Git,
+    /// The git data that belongs to this worktree alone.
+    pub(super) private: PathBuf,
+}
+
+pub enum Start<'a> {
+    Branch(&'a Branch),
+    Detached(&'a Sha),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Head {
+    /// `None` on a branch that has no commit.
+    pub commit: Option<Sha>,
+    /// The full name of the branch that is checked out.
+    pub branch: Option<String>,
+    /// The merge, rebase or the like that is under way.
+    pub state: RepositoryState,
+}
+
+impl Head {
+    pub fn is_busy(&self) -> bool {
+        self.state != RepositoryState::Clean
+    }
+
+    pub fn is_merging(&self) -> bool {
+        self.state == RepositoryState::Merge
+    }
+
+    pub fn is_on(&self, branch: &Branch) -> bool {
+        self.branch == Some(local(branch))
+    }
+
+    pub fn is_at(&self, commit: &Sha) -> bool {
+        self.commit.as_ref() == Some(commit)
+    }
+}
+
+impl Mirror {
+    /// The worktree at a path. `None` if it has vanished or was only half made.
+    pub async fn worktree(&self, path: &Path) -> Result<Option<Worktree>> {
+        let (mirror, folder) = (self.path().to_owned(), path.to_owned());
+        let private = blocking(move || find(&mirror, &folder)).await?;
+        Ok(private.map(|private| self.handle(path, private)))
+    }
+
+    fn handle(&self, path: &Path, private: PathBuf) -> Worktree {
+        let git = self.git_in(path).exclusive();
+        Worktree { mirror: self.clone(), path: path.to_owned(), git, private }
+    }
+
+    /// Makes a worktree where [`Self::worktree`] found none, or leaves nothing. Needs the git turn.
+    pub async fn add_worktree(&self, path: &Path, start: Start<'_>) -> Result<Worktree> {
+        self.remove_worktree(path).await?;
+        let made = self.check_out(path, start).await;
+        if made.is_err() {
+            self.remove_worktree(path).await?;
+        }
+        made
+    }
+
+    async fn check_out(&self, path: &Path, start: Start<'_>) -> Result<Worktree> {
+        let (how, name, commit) = match start {
+            Start::Detached(commit) => ("--detach", commit.as_str(), Some(commit.clone())),
+            Start::Branch(it) => ("--checkout", it.as_str(), self.objects.get(&local(it)).await?),
+        };
+        let commit = commit.ok_or_else(|| Error::internal(format!("`{name}` does not exist.")))?;
+        let needs = self.objects.needs(&commit).await?;
+        if needs.lfs {
+            self.enable_lfs().await?;
+        }
+        let words = ["worktree", "add", "--quiet", how, "--"].map(Path::new);
+        self.git().feed(&[&words[..], &[path, Path::new(name)]].concat(), b"").await?.checked()?;
+        let folder = path.to_owned();
+        let private = blocking(move || Ok(linked(&folder))).await?;
+        let worktree = self.handle(path, private.ok_or_else(|| damaged(path))?);
+        if !needs.gitlinks.is_empty() {
+            worktree.update_submodules().await?;
+        }
+        // Only a `post-checkout` hook can have left anything.
+        if self.may_have_hook("post-checkout").await? {
+            worktree.claim_leftovers().await?;
+        }
+        worktree.mark(COMPLETE).await?;
+        Ok(worktree)
+    }
+
+    async fn may_have_hook(&self, name: &str) -> Result<bool> {
+        let words = ["rev-parse", "--path-format=absolute", "--git-path", &format!("hooks/{name}")];
+        let hook = PathBuf::from(self.git().run(&words).await?.text());
+        // A relative `core.hooksPath` starts at each worktree, not here.
+        Ok(!hook.starts_with(self.path().join("hooks")) || disk::exists(hook).await)
+    }
+
+    /// Without its filter, git would check out LFS pointers as if they were the files.
+    async fn enable_lfs(&self) -> Result<()> {
+        let ran = self.git().attempt(&["lfs", "install", "--local", "--skip-repo"]).await?;
+        if ran.mentions(&["'lfs' is not a git command", "able to execute it"]) {
+            let message =
+                "It keeps files in Git LFS, and the program `git-lfs` is not on the PATH.";
+            return Err(Error::new(Code::Git, message).next("Install git-lfs, then try again."));
+        }
+        ran.checked().map(drop)
+    }
+
+    /// Removes whatever is at `path`, with all that it holds. Needs the git turn.
+    pub async fn remove_worktree(&self, path: &Path) -> Result<()> {
+        let (mirror, folder) = (self.path().to_owned(), path.to_owned());
+        let private = blocking(move || Ok(registered(&mirror, &folder))).await?;
+        let Some(private) = private else { return remove_all(path.to_owned()).await };
+        let detached = tokio::fs::read_to_string(private.join("HEAD")).await.unwrap_or_default();
+        if let Ok(commit) = detached.trim().parse::<Sha>()
+            && self.objects.commit(&commit).await.is_ok()
+        {
+            self.save_if_loose(&label(path), &commit).await?;
+        }
+        let folder = path.to_owned();
+        blocking(move || {
+            // In one step, so that a crash cannot leave something that looks like deleted files.
+            let doomed = private.join("removed");
+            disk::remove(&doomed)?;
+            if folder.exists() {
+                fs::rename(&folder, &doomed).map_err(failed("remove", &folder))?;
+            }
+            disk::remove(&doomed)?;
+            disk::remove(&private)
+        })
+        .await
+    }
+
+    /// The folders of the worktrees that are still there.
+    pub async fn worktree_paths(&self) -> Result<Vec<PathBuf>> {
+        let all = self.path().join("worktrees");
+        blocking(move || {
+            Ok(disk::entries(&all)
+                .filter_map(|it| folder_of(&it))
+                .filter(|it| it.exists())
+                .collect())
+        })
+        .await
+    }
+}
+
+impl Worktree {
+    pub async fn head(&self) -> Result<Head> {
+        Objects::new(&self.path)
+            .with(|repo| {
+                let head = repo.find_reference("HEAD")?;
+                Ok(Head {
+                    commit: found(repo.refname_to_id("HEAD"))?.map(sha),
+                    branch: head
+                        .symbolic_target_bytes()
+                        .map(|it| String::from_utf8_lossy(it).into()),
+                    state: repo.state(),
+                })
+            })
+            .await
+    }
+
+    pub async fn commit_at_head(&self) -> Result<Sha> {
+        self.head().await?.commit.ok_or_else(|| damaged(&self.path))
+    }
+
+    /// Puts a branch at `commit` and makes it the current one. No file changes.
+    pub async fn attach(&self, name: &str, commit: &Sha) -> Result<()> {
+        self.mirror.objects.set(name, commit).await?;
+        let name = name.to_owned();
+        Objects::new(&self.path).with(move |repo| Ok(repo.set_head(&name)?)).await
+    }
+
+    /// No file changes.
+    pub async fn detach(&self, commit: &Sha) -> Result<()> {
+        let commit = oid(commit);
+        Objects::new(&self.path).with(move |repo| Ok(repo.set_head_detached(commit)?)).await
+    }
+
+    /// A place for our own notes, which goes when the worktree does and is never committed.
+    pub fn note(&self, name: &str) -> PathBuf {
+        self.private.join("workspace").join(name)
+    }
+
+    pub async fn mark(&self, name: &str) -> Result<()> {
+        let path = self.note(name);
+        blocking(move || disk::write(&path, b"")).await
+    }
+
+    pub async fn is_marked(&self, name: &str) -> bool {
+        disk::exists(self.note(name)).await
+    }
+
+    pub async fn unmark(&self, name: &str) -> Result<()> {
+        remove_all(self.note(name)).await
+    }
+
+    /// Clears up after a command that was killed. None of our processes may be at work here.
+    pub async fn recover(&self) -> Result<()> {
+        for lock in ["index.lock", "HEAD.lock"].map(|name| self.private.join(name)) {
+            if !released(&lock).await {
+                remove_all(lock).await?;
+            }
+        }
+        self.settle_leftovers().await
+    }
+
+    /// The same worktree, for looking at while others may be at work in it.
+    pub fn onlooker(mut self) -> Self {
+        self.git = self.git.onlooker();
+        self
+    }
+
+    pub fn within(mut self, limit: Duration) -> Self {
+        self.git = self.git.within(limit);
+        self
+    }
+
+    /// Names the worktree in the refs that save its work.
+    pub fn label(&self) -> String {
+        label(&self.path)
+    }
+
+    /// The start of a git command for a person to run here.
+    pub fn command(&self) -> String {
+        format!("git -C {}", quoted(&self.path))
+    }
+}
+
+/// Gives an editor's short-lived git command the time to release its lock.
+pub(super) async fn released(lock: &Path) -> bool {
+    for _ in 0..40 {
+        if !disk::exists(lock).await {
+            return true;
+        }
+        tokio::time::sleep(Duration::from_millis(50)).await;
+    }
+    false
+}
+
+fn label(worktree: &Path) -> String {
+    worktree.parent().and_then(Path::file_name).unwrap_or_default().display().to_string()
+}
+
+fn find(mirror: &Path, folder: &Path) -> Result<Option<PathBuf>> {
+    if disk::entries(folder).next().is_none() {
+        return Ok(None);
+    }
+    let is_ours = |private: &PathBuf| {
+        mirror.canonicalize().is_ok_and(|mirror| private.starts_with(mirror)) && private.is_dir()
+    };
+    let link = folder.join(".git");
+    let private = match linked(folder).filter(is_ours) {
+        Some(private) => private,
+        None => {
+            let private = registered(mirror, folder).filter(|_| !link.is_dir());
+            let private = private.ok_or_else(|| damaged(folder))?;
+            disk::write(
+                &link,
+                &[b"gitdir: ", private.as_os_str().as_encoded_bytes(), b"\n"].concat(),
+            )?;
+            private
+        }
+    };
+    Ok(private.join("workspace").join(COMPLETE).exists().then_some(private))
+}
+
+fn damaged(folder: &Path) -> Error {
+    Error::new(Code::Dirty, format!("The worktree {} has lost its git data.", folder.display()))
+        .next("Move the folder away, with whatever you need from it. It is made again from its branch.")
+}
+
+/// The private git data that a worktree's `.git` file names.
+fn linked(folder: &Path) -> Option<PathBuf> {
+    let link = fs::read(folder.join(".git")).ok()?;
+    folder.join(path_of(link.strip_prefix(b"gitdir: ")?.trim_ascii_end())).canonicalize().ok()
+}
+
+/// The private git data that the mirror has for a folder, whether or not that still exists.
+fn registered(mirror: &Path, folder: &Path) -> Option<PathBuf> {
+    // Git records real paths.
+    let real = folder.ancestors().find_map(|existing| {
+        Some(existing.canonicalize().ok()?.join(folder.strip_prefix(existing).ok()?))
+    })?;
+    disk::entries(&mirror.join("worktrees")).find(|it| folder_of(it).is_some_and(|it| it == real))
+}
+
+fn folder_of(private: &Path) -> Option<PathBuf> {
+    let link = fs::read(private.join("gitdir")).ok()?;
+    Some(path_of(link.trim_ascii_end()).parent()?.to_owned())
+}

@@ -1,0 +1,196 @@
+//! Puts exactly the tested trees on their targets.
+
+use super::site::{Site, each, hook_refusal, integrated, unpublished};
+use super::test::has_moved;
+use super::{Context, Lane, drift};
+use crate::Result;
+use crate::git::{Push, Worktree};
+use crate::model::*;
+
+pub async fn verify(
+    context: &Context,
+    release: &Release,
+    members: &[Requirement],
+) -> Result<Outcome> {
+    let drifts = drift::look(context, release, members).await?;
+    if !drifts.is_empty() {
+        return Ok(Outcome::Drifted(drifts));
+    }
+    let mut repos = unpublished(release);
+    let landed = each(context, &release.owner(), repos.clone(), |site, repo| async move {
+        drift::has_landed(&site, repo, &site.mirror.target(&repo.target).await?).await
+    });
+    let landed = landed.await?;
+    repos.retain(|(name, _)| !landed[*name]);
+    if let Err(drifts) = worktrees(context, release, &repos).await? {
+        return Ok(Outcome::Drifted(drifts));
+    }
+    // Edits in a checkout are no reason not to ask: the person can put them away meanwhile.
+    if release.mode == Mode::Manual || release.stage != Some(ReleaseStage::TestingCompleted) {
+        each(context, &release.owner(), repos, |site, repo| check_checkouts(site, repo)).await?;
+    }
+    Ok(Outcome::Done)
+}
+
+pub async fn publish(
+    context: &Context,
+    release: &Release,
+    members: &[Requirement],
+) -> Result<Outcome> {
+    let (owner, mut repos) = (release.owner(), unpublished(release));
+    let looked = each(context, &owner, repos.clone(), |site, repo| async move {
+        let target = site.sync(&repo.target).await?;
+        if settle(&site, repo, &target).await? {
+            return Ok(None);
+        }
+        drift::compare(&site, release, repo, members, &target).await.map(Some)
+    });
+    let looked = looked.await?;
+    repos.retain(|(name, _)| looked[*name].is_some());
+    let drifts: Vec<_> = looked.into_values().flatten().flatten().collect();
+    if !drifts.is_empty() {
+        return Ok(Outcome::Drifted(drifts));
+    }
+    let worktrees = &match worktrees(context, release, &repos).await? {
+        Ok(worktrees) => worktrees,
+        Err(drifts) => return Ok(Outcome::Drifted(drifts)),
+    };
+
+    // Every commit is made first, so that a signer or a hook cannot stop the release half way.
+    let commits = each(context, &owner, repos.clone(), |site, repo| async move {
+        let (_, integration) = integrated(repo)?;
+        if integration.release.tree == integration.target.tree {
+            return Ok(None);
+        }
+        check_checkouts(site.clone(), repo).await?;
+        make_commit(&worktrees[&repo.repo], release, repo, members).await.map(Some)
+    });
+    let commits = commits.await?;
+    for (name, repo) in &repos {
+        let (Some(commit), site) = (&commits[*name], Site::new(context, &owner, name)?) else {
+            continue;
+        };
+        if let Some(drift) = site.blame(push(&site, &worktrees[*name], repo, commit).await).await? {
+            return Ok(Outcome::Drifted(vec![drift]));
+        }
+    }
+    // Last, because a repo that counts as published locks the release.
+    for (name, repo) in repos.iter().filter(|(name, _)| commits[*name].is_none()) {
+        context.host.note(name, Note::Published(integrated(repo)?.1.target.commit.clone())).await?;
+    }
+    Ok(Outcome::Done)
+}
+
+/// Finds out what became of an earlier try's push, and says whether it landed.
+async fn settle(site: &Site, repo: &ReleaseRepo, target: &Tip) -> Result<bool> {
+    let Some(commit) = &repo.pushing else { return Ok(false) };
+    if !drift::has_landed(site, repo, target).await? {
+        return site.note(Note::NotPushed).await.map(|()| false);
+    }
+    if target.commit == *commit {
+        let _turn = site.turn(Lane::Git).await?;
+        for checkout in site.mirror.checkouts_of(&repo.target).await? {
+            checkout.follow(&integrated(repo)?.1.target, target).await?;
+        }
+    }
+    site.note(Note::Published(commit.clone())).await.map(|()| true)
+}
+
+/// The release's worktrees, if each is clean and where it was tested.
+async fn worktrees(
+    context: &Context,
+    release: &Release,
+    repos: &[(&RepoName, &ReleaseRepo)],
+) -> Result<Result<PerRepo<Worktree>, Vec<Drift>>> {
+    let found = each(context, &release.owner(), repos.to_vec(), |site, repo| async move {
+        let (branch, Integration { release, .. }) = integrated(repo)?;
+        let worktree = site.open(branch, &release.commit).await?;
+        Ok((has_moved(&worktree, &release.commit).await?, worktree))
+    });
+    let (mut worktrees, mut drifts) = (PerRepo::new(), Vec::new());
+    for (repo, (moved, worktree)) in found.await? {
+        drifts.extend(moved.then(|| Drift::ReleaseBranch { repo: repo.clone() }));
+        worktrees.insert(repo, worktree);
+    }
+    Ok(if drifts.is_empty() { Ok(worktrees) } else { Err(drifts) })
+}
+
+async fn check_checkouts(site: Site, repo: &ReleaseRepo) -> Result<()> {
+    let (_, Integration { target, release, .. }) = integrated(repo)?;
+    if release.tree != target.tree {
+        for checkout in site.mirror.checkouts_of(&repo.target).await? {
+            checkout.check(target, release).await?;
+        }
+    }
+    Ok(())
+}
+
+async fn make_commit(
+    worktree: &Worktree,
+    release: &Release,
+    repo: &ReleaseRepo,
+    members: &[Requirement],
+) -> Result<Tip> {
+    let (branch, integration) = integrated(repo)?;
+    let (squash, tree) = (worktree.mirror.repo().squash, &integration.release.tree);
+    let parents = [&integration.target.commit, &integration.release.commit];
+    let message = release.message.clone().filter(|it| !it.trim().is_empty()).unwrap_or_else(|| {
+        let here = members.iter().filter(|it| it.feature(&repo.repo).is_some());
+        let titles: Vec<_> = here.map(|it| it.title.as_str()).collect();
+        let (subject, body) = match titles.as_slice() {
+            [only] => (*only, String::new()),
+            _ => (&*release.title, titles.iter().map(|title| format!("\n- {title}")).collect()),
+        };
+        // Message linters let a subject pass that begins as git's own does.
+        let kind = if squash { String::new() } else { format!("Merge branch '{branch}': ") };
+        format!("{kind}{subject}\n{body}")
+    });
+    let made = worktree.commit_tree(tree, &parents[..if squash { 1 } else { 2 }], &message).await?;
+    let commit = made.map_err(|output| {
+        let next =
+            format!("Give another with `{} -m MESSAGE`.", release.owner().command("publish"));
+        hook_refusal("the commit message", &output).next(next)
+    })?;
+    Ok(Tip { commit, tree: tree.clone() })
+}
+
+/// Gives a drift if the target moved in the last moment.
+async fn push(
+    site: &Site,
+    worktree: &Worktree,
+    repo: &ReleaseRepo,
+    to: &Tip,
+) -> Result<Option<Drift>> {
+    let (mirror, branch, from) = (&site.mirror, &repo.target, &integrated(repo)?.1.target);
+    let _turn = site.turn(Lane::Git).await?;
+    let checkouts = mirror.checkouts_of(branch).await?;
+    // The pushes before this one took time, and so may another release's.
+    for checkout in &checkouts {
+        checkout.check(from, to).await?;
+    }
+    site.note(Note::Pushing(to.commit.clone())).await?;
+    let pushed = match checkouts.is_empty() {
+        true => worktree.push(branch, Some(&from.commit), &to.commit).await?,
+        false => worktree.push_under_checkout(branch, &from.commit, &to.commit).await?,
+    };
+    match pushed {
+        Push::Landed => mirror.landed(branch, &to.commit).await?,
+        Push::Refused(cause) => {
+            site.note(Note::NotPushed).await?;
+            return match mirror.sync(branch).await {
+                Ok(now) if now.commit != from.commit => {
+                    Ok(Some(Drift::Target { repo: repo.repo.clone() }))
+                }
+                _ => Err(cause),
+            };
+        }
+        Push::Unknown(cause) => match mirror.sync(branch).await {
+            Ok(now) if mirror.objects.contains(&now.commit, &to.commit).await? => {}
+            _ => return Err(cause),
+        },
+    }
+    for checkout in &checkouts {
+        checkout.follow(from, to).await?;
+    }
+    site.note(Note::Published(to.commit.clone())).await.map(|()| None)
+}

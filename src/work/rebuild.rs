@@ -1,0 +1,207 @@
+//! Builds one release branch: the target, each member, then a person's commits.
+//!
+//! It builds on a detached `HEAD` and moves the branch last, so a conflict or a crash leaves the
+//! branch as it was.
+
+use std::path::PathBuf;
+
+use super::baseline::infer_test;
+use super::finish::push_own;
+use super::integrate::BUILDING;
+use super::ledger::Ledger;
+use super::resolution::{self, Step, Stop};
+use super::site::hook_refusal;
+use crate::Result;
+use crate::git::{Attempt, Commit, Worktree, local};
+use crate::model::*;
+
+pub struct Build<'a> {
+    pub ledger: Ledger<'a>,
+    pub worktree: &'a Worktree,
+    pub members: &'a [Requirement],
+    pub features: &'a [Merged],
+    pub target: &'a Tip,
+}
+
+enum Progress {
+    Built { by_hand: bool },
+    Stopped(Step, Vec<PathBuf>),
+    Refused(String),
+}
+
+impl Build<'_> {
+    /// `last` is kept if nothing that it was built from has changed.
+    pub async fn run(&self, last: Option<&Integration>) -> Result<Result<Integration, Conflict>> {
+        let (Ledger { site, release, branch }, worktree) = (self.ledger, self.worktree);
+        let foreign = self.ledger.foreign().await?;
+        let integration = match last {
+            Some(last) if foreign.is_none() && self.is_current(last).await? => last.clone(),
+            _ => {
+                worktree.mark(BUILDING).await?;
+                match self.rebuild().await {
+                    Ok(Ok(integration)) => integration,
+                    Ok(conflict) => return Ok(conflict),
+                    Err(cause) => {
+                        if let Err(cause) = self.return_to_branch().await {
+                            tracing::warn!(%cause, "could not undo a failed rebuild");
+                        }
+                        return Err(cause);
+                    }
+                }
+            }
+        };
+        worktree.unmark(BUILDING).await?;
+        if release.mode == Mode::Manual {
+            if let Some(theirs) = &foreign {
+                site.mirror.acknowledge(branch, theirs).await?;
+            }
+            push_own(site, worktree, branch, &integration.release.commit).await?;
+        }
+        Ok(Ok(integration))
+    }
+
+    async fn is_current(&self, last: &Integration) -> Result<bool> {
+        let head = self.worktree.head().await?;
+        let is_same = last.target == *self.target && last.features == self.features;
+        Ok(is_same && head.is_on(self.ledger.branch) && head.is_at(&last.release.commit))
+    }
+
+    async fn rebuild(&self) -> Result<Result<Integration, Conflict>> {
+        let (Ledger { site, branch, .. }, worktree) = (self.ledger, self.worktree);
+        let mut progress = self.apply_all().await?;
+        if matches!(progress, Progress::Refused(_)) && site.repo().setup.is_some() {
+            // A hook such as a message linter may need what `setup` installs.
+            site.provision(worktree).await?;
+            progress = self.apply_all().await?;
+        }
+        worktree.update_submodules().await?;
+        worktree.claim_leftovers().await?;
+        let by_hand = match progress {
+            Progress::Built { by_hand } => by_hand,
+            Progress::Refused(output) => return Err(hook_refusal("a merge", &output)),
+            Progress::Stopped(step, files) => {
+                let conflict = self.stop(step, files).await?;
+                return worktree.unmark(BUILDING).await.map(|()| Err(conflict));
+            }
+        };
+        let (objects, head) = (&site.mirror.objects, worktree.commit_at_head().await?);
+        let replaced = objects.get(&local(branch)).await?;
+        worktree.attach(&local(branch), &head).await?;
+        objects.delete(&self.ledger.carried()).await?;
+        if let Some(replaced) = replaced {
+            // Test runs and reviews refer to it.
+            site.mirror.save_if_loose(&worktree.label(), &replaced).await?;
+        }
+        Ok(Ok(Integration {
+            target: self.target.clone(),
+            features: self.features.to_vec(),
+            release: objects.tip(&head).await?,
+            by_hand,
+            inferred_test: infer_test(site, &head).await?,
+        }))
+    }
+
+    async fn apply_all(&self) -> Result<Progress> {
+        let (objects, worktree) = (&self.worktree.mirror.objects, self.worktree);
+        let hand_commits = self.ledger.hand_commits(&self.target.commit).await?;
+        let head = worktree.head().await?;
+        if head.is_at(&self.target.commit) && !head.is_busy() {
+            worktree.detach(&self.target.commit).await?;
+        } else {
+            worktree.reset_to(&self.target.commit).await?;
+        }
+
+        let mut by_hand = false;
+        for merged in self.features {
+            if objects.change(&self.target.commit, &merged.commit).await?.is_empty() {
+                continue;
+            }
+            match self.apply(Step::Member(merged.clone())).await? {
+                Progress::Built { by_hand: resolved } => by_hand |= resolved,
+                other => return Ok(other),
+            }
+        }
+        let merged = worktree.commit_at_head().await?;
+        self.ledger.mark(&merged).await?;
+        for commit in hand_commits {
+            let pick = self.own_part(&commit).await?;
+            match self.apply(Step::Hand { original: commit.id, pick }).await? {
+                Progress::Built { .. } => {}
+                other => return Ok(other),
+            }
+        }
+        Ok(Progress::Built { by_hand: by_hand || worktree.commit_at_head().await? != merged })
+    }
+
+    /// Applies a step, with a person's earlier resolutions where it conflicts.
+    async fn apply(&self, step: Step) -> Result<Progress> {
+        let (worktree, mut by_hand) = (self.worktree, false);
+        loop {
+            let attempt = match &step {
+                Step::Member(merged) => {
+                    worktree.merge(&merged.commit, &["--no-ff"], &self.message(merged)).await?
+                }
+                Step::Hand { .. } if by_hand => Attempt::Done,
+                Step::Hand { pick, .. } => worktree.pick(pick).await?,
+            };
+            let files = match attempt {
+                Attempt::Done => return Ok(Progress::Built { by_hand }),
+                Attempt::Refused(output) => return Ok(Progress::Refused(output)),
+                Attempt::Conflict(files) => files,
+            };
+            let message = step.member().map(|merged| self.message(merged)).unwrap_or_default();
+            match resolution::replay(&self.ledger, worktree, &step, &message).await? {
+                None => return Ok(Progress::Stopped(step, files)),
+                Some(Attempt::Refused(output)) => return Ok(Progress::Refused(output)),
+                Some(_) => by_hand = true,
+            }
+        }
+    }
+
+    /// It begins as git's own does, which message linters let pass.
+    fn message(&self, merged: &Merged) -> String {
+        let member = self.members.iter().find(|it| it.key == merged.requirement);
+        let branch = member.and_then(|it| it.feature(self.ledger.site.name())?.branch.as_ref());
+        let name = branch.map_or(merged.requirement.as_str(), Branch::as_str);
+        let title = member.map_or("", |it| &it.title);
+        format!("Merge branch '{name}' into {}\n\n{title}", self.ledger.branch)
+    }
+
+    /// A commit that holds a person's change alone. One who amends a merge of ours does not
+    /// thereby become the author of that member's code.
+    async fn own_part(&self, commit: &Commit) -> Result<Sha> {
+        let objects = &self.worktree.mirror.objects;
+        if let [first, _] = commit.parents.as_slice() {
+            for mark in self.ledger.marks().await? {
+                let ours = objects.line(&mark, std::slice::from_ref(first)).await?;
+                if let Some(ours) = ours.first().filter(|it| it.parents == commit.parents) {
+                    return objects.reparent(&commit.id, &ours.id).await;
+                }
+            }
+        }
+        Ok(commit.id.clone())
+    }
+
+    /// Leaves the conflict for a person.
+    async fn stop(&self, step: Step, files: Vec<PathBuf>) -> Result<Conflict> {
+        let objects = &self.worktree.mirror.objects;
+        let mut with = Vec::new();
+        for earlier in self.features.iter().take_while(|it| step.member() != Some(it)) {
+            let change = objects.change(&self.target.commit, &earlier.commit).await?;
+            let changed = objects.changed(&change.base.tree, &change.head.tree).await?;
+            if files.iter().any(|file| changed.contains_key(file)) {
+                with.push(earlier.clone());
+            }
+        }
+        Stop::leave(self.worktree, step, with, &files).await
+    }
+
+    async fn return_to_branch(&self) -> Result<()> {
+        let (worktree, name) = (self.worktree, local(self.ledger.branch));
+        let tip = worktree.mirror.objects.get(&name).await?.unwrap_or(self.target.commit.clone());
+        worktree.recover().await?;
+        worktree.reset_to(&tip).await?;
+        worktree.attach(&name, &tip).await?;
+        worktree.unmark(BUILDING).await
+    }
+}

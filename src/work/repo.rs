@@ -1,0 +1,110 @@
+//! Adding, refreshing and removing a repo.
+
+use std::path::Path;
+
+use super::site::blame;
+pub use crate::git::Located;
+use crate::git::{self, Git, Mirror, Objects, quoted};
+use crate::model::{Repo, Tip, Toolchain};
+use crate::secret::{Redactor, redact_url};
+use crate::{Code, Error, Machine, Result, tools};
+
+/// Finds the repo at a URL, or at or above an absolute path.
+pub async fn locate(machine: &Machine, location: &str, toolchain: &Toolchain) -> Result<Located> {
+    git::locate(machine, location, toolchain).await.map_err(|mut error| {
+        error.message = Redactor::for_repos(machine, []).redact(&error.message).into_owned();
+        error
+    })
+}
+
+/// Makes the mirror if it is missing, applies the repo's settings, and gives the fresh tip of its
+/// base branch. The caller holds the git turn.
+pub async fn sync(machine: &Machine, repo: &Repo) -> Result<Tip> {
+    blame(machine, repo, Box::pin(Mirror::new(machine, repo).sync(&repo.base)).await).await
+}
+
+/// Removes the mirror and the baseline, unless that would lose work. The caller holds the git turn.
+pub async fn remove(machine: &Machine, repo: &Repo) -> Result<()> {
+    let (mirror, baseline) = (Mirror::new(machine, repo), machine.home.baseline(&repo.name));
+    let removed = async {
+        if mirror.exists().await {
+            refuse_loss(&mirror, &baseline).await?;
+            mirror.remove().await?;
+        }
+        git::remove_all(baseline.clone()).await
+    };
+    blame(machine, repo, Box::pin(removed).await).await
+}
+
+async fn refuse_loss(mirror: &Mirror, baseline: &Path) -> Result<()> {
+    let baseline = tokio::fs::canonicalize(baseline).await.ok();
+    let mut worktrees = mirror.worktree_paths().await?;
+    worktrees.retain(|path| Some(path) != baseline.as_ref());
+    if !worktrees.is_empty() {
+        let message = format!("It still has worktrees: {}.", git::listed(&worktrees));
+        return Err(
+            Error::new(Code::InUse, message).next("Save what you need from them, and delete them.")
+        );
+    }
+    // They may have been pushed since we last looked. A source that is gone changes nothing.
+    if !mirror.unpushed_branches().await?.is_empty() {
+        let _ = mirror.fetch().await;
+    }
+    let unpushed = mirror.unpushed_branches().await?;
+    if unpushed.is_empty() {
+        return Ok(());
+    }
+    let git = format!("git --git-dir {}", quoted(mirror.path()));
+    let (url, names) = (redact_url(&mirror.repo().url), shell_words::join(&unpushed));
+    let url = shell_words::quote(&url);
+    Err(Error::new(
+        Code::InUse,
+        format!("Only its mirror has the commits of {}.", unpushed.join(", ")),
+    )
+    .next(format!(
+        "Save them with `{git} push {url} {names}`, or drop them with `{git} branch -D {names}`."
+    )))
+}
+
+pub async fn check_identity(
+    machine: &Machine,
+    located: &Located,
+    toolchain: &Toolchain,
+) -> Result<()> {
+    let checkout = located.checkout.then(|| Path::new(&located.url));
+    if checkout.is_some() {
+        return Git::at_top(machine, toolchain, Path::new(&located.url))
+            .check_identity(checkout)
+            .await;
+    }
+    Git::at_top(machine, toolchain, machine.home.root()).check_identity(None).await
+}
+
+pub enum ScanSource<'a> {
+    /// The top of a checkout, at its `HEAD`.
+    Checkout(&'a Path, &'a Toolchain),
+    /// The base branch, as last fetched.
+    Registered(&'a Repo),
+}
+
+pub async fn scan(machine: &Machine, source: ScanSource<'_>) -> Result<tools::Scan> {
+    match source {
+        ScanSource::Checkout(top, toolchain) => {
+            let git = Git::at_top(machine, toolchain, top);
+            let (head, ignored) = tokio::try_join!(git.run(&["rev-parse", "HEAD"]), git.ignored())?;
+            Objects::new(top).files(&head.text().parse()?, ignored, |it| tools::scan(it)).await
+        }
+        ScanSource::Registered(repo) => {
+            let mirror = Mirror::new(machine, repo);
+            let scan = async {
+                let ignored = match mirror.checkout() {
+                    Some(top) => Git::at_top(machine, &repo.toolchain, top).ignored().await?,
+                    None => Vec::new(),
+                };
+                let tip = mirror.target(&repo.base).await?;
+                mirror.objects.files(&tip.commit, ignored, |it| tools::scan(it)).await
+            };
+            blame(machine, repo, scan.await).await
+        }
+    }
+}

@@ -1,0 +1,62 @@
+//! Removes the worktrees of a closed release.
+
+use super::integrate::clear;
+use super::ledger::Ledger;
+use super::site::{each, refuse_unsaved, remove_folder};
+use super::{Context, Lane};
+use crate::model::*;
+use crate::{Code, Result};
+
+pub async fn retire(context: &Context, release: &Release) -> Result<Outcome> {
+    let (owner, left) = (release.owner(), left_repos(context, release).await);
+    let names = release.repos.iter().map(|it| &it.repo).chain(&left);
+    // A closed release does not keep its repos from being removed.
+    let names = names.filter(|name| context.settings.repo(name).is_ok());
+    let repos: Vec<_> = names.map(|name| (name, release.repo(name))).collect();
+    each(context, &owner, repos, |site, repo| async move {
+        if let Some(ReleaseRepo {
+            branch: Some(branch),
+            integration: Some(shipped),
+            published: Some(_),
+            ..
+        }) = repo
+        {
+            Ledger { site: &site, release, branch }.mark(&shipped.release.commit).await?;
+        }
+        let removed = async {
+            clear(&site, release, Rebuild::Clean).await?;
+            if let Some(worktree) = site.find().await? {
+                refuse_unsaved(&worktree).await?;
+            }
+            site.remove().await
+        };
+        match removed.await {
+            Err(cause) if cause.code == Code::Dirty => {
+                return site
+                    .progress(format!("kept {}: it holds unsaved work", site.path.display()))
+                    .await;
+            }
+            other => other?,
+        }
+        let _turn = site.turn(Lane::Git).await?;
+        if let Err(cause) = site.mirror.tidy().await {
+            tracing::warn!(repo = %site.name(), %cause, "could not pack the mirror");
+        }
+        Ok(())
+    })
+    .await?;
+    remove_folder(context, &owner).await;
+    Ok(Outcome::Done)
+}
+
+/// The repos that still have a worktree in the release's folder, but no part in the release.
+pub async fn left_repos(context: &Context, release: &Release) -> Vec<RepoName> {
+    let mut left = Vec::new();
+    for repo in context.settings.repos.iter().filter(|it| release.repo(&it.name).is_none()) {
+        let path = context.machine.home.worktree(&release.owner(), &repo.name);
+        if tokio::fs::symlink_metadata(path).await.is_ok() {
+            left.push(repo.name.clone());
+        }
+    }
+    left
+}
