@@ -3,12 +3,15 @@
 pub mod config;
 pub mod error;
 pub mod git;
+pub mod faults;
 pub mod home;
 pub mod limits;
 pub mod machine;
 pub mod model;
 pub mod process;
+pub mod rules;
 pub mod secret;
+pub mod store;
 pub mod tools;
 pub mod work;
 

@@ -124,10 +124,25 @@ impl Key {
         Self(slug_of(title, "change"))
     }
 
-    /// The same key with `-n` at its end, for when it is taken.
+    /// This key, or if it is taken, the first of `key-2`, `key-3` and so on that is not.
+    pub fn first_free(&self, taken: impl Fn(&Self) -> bool) -> Self {
+        let mut key = self.clone();
+        for n in 2.. {
+            if !taken(&key) {
+                break;
+            }
+            key = self.numbered(n);
+        }
+        key
+    }
+
     pub fn numbered(&self, n: u32) -> Self {
-        let suffix = format!("-{n}");
-        Self(format!("{}{suffix}", &self.0[..self.0.len().min(NAME_BYTES - suffix.len())]))
+        Self(format!("{}-{n}", self.stem()))
+    }
+
+    /// What every numbered form of this key starts with.
+    pub fn stem(&self) -> &str {
+        &self.0[..self.0.len().min(NAME_BYTES - "-4294967295".len())]
     }
 }
 

@@ -67,6 +67,10 @@ impl JobKind {
         }
     }
 
+    pub fn words(self) -> String {
+        self.to_string().replace('_', " ")
+    }
+
     /// Whether the agent may change its worktrees.
     pub fn writes(self) -> bool {
         matches!(self, Self::Implement | Self::Fix | Self::Bugfix)

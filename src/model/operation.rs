@@ -60,6 +60,21 @@ impl Task {
     pub fn name(&self) -> &'static str {
         self.into()
     }
+
+    pub fn words(&self) -> &'static str {
+        match self {
+            Self::Prepare { .. } => "Preparing the worktrees",
+            Self::Baseline => "Testing the target by itself",
+            Self::Commit { .. } => "Committing and checking",
+            Self::Finish { .. } => "Pushing the feature branches",
+            Self::Cleanup | Self::Retire => "Removing the worktrees",
+            Self::Shelve => "Saving uncommitted work on the branches",
+            Self::Integrate { .. } => "Integrating",
+            Self::Test { .. } => "Running the tests",
+            Self::Verify => "Checking that it can be published",
+            Self::Publish => "Publishing",
+        }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

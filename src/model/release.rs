@@ -69,6 +69,28 @@ impl Release {
     pub fn has_pushed(&self) -> bool {
         self.repos.iter().any(|it| it.pushing.is_some() || it.published.is_some())
     }
+
+    /// A publish is running or half done, so neither the scope nor a member may change.
+    pub fn is_locked(&self) -> bool {
+        self.has_pushed() || self.confirmation.is_some() && self.block.is_none()
+    }
+
+    /// Whether a look at git could show that it has gone stale.
+    pub fn is_watchable(&self) -> bool {
+        let publishing = self.confirmation.is_some() && self.is_locked();
+        !self.is_closed() && self.build == ReleaseStatus::Integrated && !publishing
+    }
+
+    /// Whether a repo's tests count as green, with `also` allowed to fail besides the waived ones.
+    pub fn accepts(&self, tested: &TestedRepo, also: &[String]) -> bool {
+        let waived = |name: &String| {
+            also.contains(name)
+                || self.repo(&tested.repo).is_some_and(|it| it.waived_tests.contains(name))
+        };
+        let green =
+            |result: &TestResult| result.verdict == Verdict::Passed || result.fails_only(waived);
+        tested.untested.is_some() || tested.result.as_ref().is_some_and(green)
+    }
 }
 
 words!(ReleaseStatus {
@@ -116,6 +138,25 @@ pub struct ReleaseRepo {
     /// The commit that is being pushed to the target. Recorded before the push.
     pub pushing: Option<Sha>,
     pub published: Option<Sha>,
+}
+
+impl ReleaseRepo {
+    pub fn new(repo: RepoName, target: Branch) -> Self {
+        Self {
+            repo,
+            target,
+            branch: None,
+            integration: None,
+            conflict: None,
+            reviewed: None,
+            command: None,
+            inference: Inference::NotAsked,
+            untested: None,
+            waived_tests: BTreeSet::new(),
+            pushing: None,
+            published: None,
+        }
+    }
 }
 
 /// What the testing agent said of a repo whose manifests give no test command.

@@ -61,6 +61,41 @@ impl Requirement {
     pub fn is_closed(&self) -> bool {
         matches!(self.status, RequirementStatus::Completed | RequirementStatus::Cancelled)
     }
+
+    /// The step that is being worked on.
+    pub fn step(&self) -> Option<&Step> {
+        self.cycles.last()?.steps.iter().find(|it| it.work.phase != Phase::Passed)
+    }
+
+    /// What is being worked on: the designs, then each step, then the whole change.
+    pub fn work(&self) -> &Work {
+        let Some(cycle) = self.cycles.last() else { return &self.design.work };
+        self.step().map_or(&cycle.closing, |step| &step.work)
+    }
+
+    pub fn work_mut(&mut self) -> &mut Work {
+        let Some(cycle) = self.cycles.last_mut() else { return &mut self.design.work };
+        let mut steps = cycle.steps.iter_mut().map(|step| &mut step.work);
+        steps.find(|it| it.phase != Phase::Passed).unwrap_or(&mut cycle.closing)
+    }
+
+    pub fn is_unchanged(&self) -> bool {
+        self.repos.iter().all(|it| it.change.as_ref().is_none_or(Change::is_empty))
+    }
+
+    /// Whether every branch has the very tree that the final review passed.
+    pub fn is_reviewed(&self) -> bool {
+        self.repos.iter().all(|it| {
+            it.reviewed.is_some()
+                && it.reviewed.as_ref() == it.change.as_ref().map(|it| &it.head.tree)
+        })
+    }
+
+    pub fn begin_developing(&mut self) {
+        if self.stage == Some(Stage::PendingDevelopment) {
+            self.stage = Some(Stage::Developing);
+        }
+    }
 }
 
 words!(
@@ -111,6 +146,21 @@ pub struct Feature {
     pub check: Option<TestResult>,
     /// How the target fares without the change.
     pub baseline: Option<Baseline>,
+}
+
+impl Feature {
+    pub fn new(repo: RepoName, target: Branch) -> Self {
+        Self {
+            repo,
+            target,
+            branch: None,
+            change: None,
+            reviewed: None,
+            pushed: None,
+            check: None,
+            baseline: None,
+        }
+    }
 }
 
 /// What a feature branch adds to its target.
@@ -226,6 +276,17 @@ impl Work {
             failed_reviews: Rounds::default(),
             failed_checks: Rounds::default(),
         }
+    }
+
+    pub fn send_back(&mut self, feedback: Feedback) {
+        self.phase = Phase::Write;
+        self.feedback = Some(feedback);
+    }
+
+    /// There is a new version, which no review has seen.
+    pub fn await_review(&mut self) {
+        self.phase = Phase::Review;
+        self.passes = 0;
     }
 }
 

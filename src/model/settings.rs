@@ -61,6 +61,26 @@ pub struct Repo {
     pub toolchain: Toolchain,
 }
 
+impl Repo {
+    pub fn new(name: RepoName, url: String, base: Branch) -> Self {
+        Self {
+            name,
+            url,
+            checkout: false,
+            remote: "origin".into(),
+            base,
+            setup: None,
+            check: None,
+            test: None,
+            copy: Vec::new(),
+            copy_from: None,
+            squash: false,
+            parallel_tests: 1,
+            toolchain: Toolchain::default(),
+        }
+    }
+}
+
 /// The caller's variables that decide which tools a command finds. Never a credential.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, ToSchema)]
 #[serde(from = "BTreeMap<String, String>")]
@@ -131,6 +151,24 @@ pub struct Agent {
     pub enabled: bool,
 }
 
+impl Agent {
+    pub fn new(name: AgentName, provider: Provider) -> Self {
+        Self {
+            name,
+            provider,
+            roles: <Role as strum::VariantArray>::VARIANTS.to_vec(),
+            command: None,
+            model: None,
+            sandbox: Sandbox::WorkspaceWrite,
+            network: false,
+            approval_policy: ApprovalPolicy::OnRequest,
+            test: None,
+            system_prompt: None,
+            enabled: true,
+        }
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Pool {
     pub role: Role,
@@ -158,4 +196,10 @@ pub struct Policy {
     pub passes: u32,
     /// The worst finding that still passes.
     pub max_severity: Severity,
+}
+
+impl Policy {
+    pub fn new(name: PolicyName, kind: PolicyKind) -> Self {
+        Self { name, kind, max_rounds: 3, passes: 1, max_severity: Severity::Low }
+    }
 }

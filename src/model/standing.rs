@@ -4,8 +4,8 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::{ApprovalId, JobId, OperationId};
-use crate::Code;
+use super::{ApprovalId, JobId, OperationId, Owner};
+use crate::{Code, Error};
 
 words!(Mode { AiNative, Manual });
 
@@ -50,6 +50,29 @@ pub struct Block {
     pub next: Vec<String>,
     /// The job that runs again once the block is lifted.
     pub job: Option<JobId>,
+}
+
+impl Block {
+    pub fn new(
+        reason: BlockReason,
+        message: impl Into<String>,
+        next: impl Into<Vec<String>>,
+    ) -> Self {
+        let message = message.into().trim_end().to_owned();
+        Self { reason, code: None, message, next: next.into(), job: None }
+    }
+
+    /// Something outside the flow went wrong: mend it, then unblock.
+    pub fn failure(owner: &Owner, error: &Error) -> Self {
+        let mut next: Vec<String> = error.next.iter().map(|it| it.to_string()).collect();
+        next.push(owner.command("unblock"));
+        Self { code: Some(error.code), ..Self::new(BlockReason::Failure, &error.message, next) }
+    }
+
+    /// An operation failed, so asking for it again is a way on.
+    pub fn is_engine_failure(&self) -> bool {
+        self.reason == BlockReason::Failure && self.job.is_none()
+    }
 }
 
 words!(BlockReason {

@@ -68,6 +68,23 @@ pub struct TestResult {
 }
 
 impl TestResult {
+    /// What happened, in words that follow the command.
+    pub fn words(&self) -> String {
+        let verdict = match self.verdict {
+            Verdict::Passed => "passed",
+            Verdict::Failed => "failed",
+            Verdict::TimedOut => return "ran out of time".into(),
+            Verdict::CannotStart => return "could not start".into(),
+            Verdict::NoTests => return "ran no test".into(),
+        };
+        match self.counts {
+            Some(TestCounts { passed, failed, skipped }) => {
+                format!("{verdict} ({passed} passed, {failed} failed, {skipped} skipped)")
+            }
+            None => verdict.into(),
+        }
+    }
+
     /// Whether the failure is wholly explained by named tests, each of which `known` accepts.
     pub fn fails_only(&self, known: impl Fn(&String) -> bool) -> bool {
         let all_named = self.counts.is_some_and(|it| it.failed == self.failing.len() as u64);

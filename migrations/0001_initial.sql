@@ -1,0 +1,150 @@
+-- Each row's `body` is its model type as JSON. The other columns are derived from it, so they
+-- cannot disagree with it, and exist for the indexes.
+
+CREATE TABLE repos (name TEXT PRIMARY KEY, body TEXT NOT NULL) STRICT;
+CREATE TABLE agents (name TEXT PRIMARY KEY, body TEXT NOT NULL) STRICT;
+CREATE TABLE pools (name TEXT PRIMARY KEY, body TEXT NOT NULL) STRICT;
+CREATE TABLE policies (name TEXT PRIMARY KEY, body TEXT NOT NULL) STRICT;
+
+CREATE TABLE requirements (
+    id INTEGER PRIMARY KEY,
+    key TEXT NOT NULL AS (body ->> 'key') STORED,
+    mode TEXT NOT NULL AS (body ->> 'mode') STORED,
+    status TEXT NOT NULL AS (body ->> 'status') STORED,
+    stage TEXT AS (body ->> 'stage') STORED,
+    health TEXT NOT NULL AS (body ->> '$.standing.health') STORED,
+    priority INTEGER NOT NULL AS (body ->> 'priority') STORED,
+    archived INTEGER NOT NULL AS (body ->> 'archived') STORED,
+    updated REAL NOT NULL AS (unixepoch(body ->> '$.standing.updated_at', 'subsec')) STORED,
+    body TEXT NOT NULL
+) STRICT;
+-- Keys name folders, and letter case does not tell folders apart on macOS.
+CREATE UNIQUE INDEX requirements_key ON requirements (key COLLATE NOCASE);
+CREATE INDEX requirements_stage ON requirements (stage);
+
+CREATE TABLE requirement_repos (
+    requirement INTEGER NOT NULL REFERENCES requirements ON DELETE CASCADE,
+    repo TEXT NOT NULL,
+    PRIMARY KEY (requirement, repo)
+) STRICT, WITHOUT ROWID;
+CREATE INDEX requirement_repos_repo ON requirement_repos (repo);
+
+CREATE TABLE releases (
+    id INTEGER PRIMARY KEY,
+    key TEXT NOT NULL AS (body ->> 'key') STORED,
+    mode TEXT NOT NULL AS (body ->> 'mode') STORED,
+    status TEXT NOT NULL AS (body ->> 'status') STORED,
+    stage TEXT AS (body ->> 'stage') STORED,
+    health TEXT NOT NULL AS (body ->> '$.standing.health') STORED,
+    priority INTEGER NOT NULL AS (body ->> 'priority') STORED,
+    queue TEXT NOT NULL AS (body ->> 'queue') STORED,
+    updated REAL NOT NULL AS (unixepoch(body ->> '$.standing.updated_at', 'subsec')) STORED,
+    body TEXT NOT NULL
+) STRICT;
+CREATE UNIQUE INDEX releases_key ON releases (key COLLATE NOCASE);
+CREATE INDEX releases_status ON releases (status);
+CREATE INDEX releases_queued ON releases (id) WHERE queue != 'out';
+
+CREATE TABLE release_members (
+    release INTEGER NOT NULL REFERENCES releases,
+    requirement INTEGER NOT NULL REFERENCES requirements,
+    PRIMARY KEY (release, requirement)
+) STRICT, WITHOUT ROWID;
+CREATE INDEX release_members_requirement ON release_members (requirement);
+
+-- `owner` is `requirement:KEY` or `release:KEY`.
+CREATE TABLE jobs (
+    id INTEGER PRIMARY KEY,
+    owner TEXT NOT NULL AS ((body ->> '$.owner.kind') || ':' || (body ->> '$.owner.key')) STORED,
+    kind TEXT NOT NULL AS (body ->> 'kind') STORED,
+    role TEXT NOT NULL AS (body ->> 'role') STORED,
+    status TEXT NOT NULL AS (body ->> 'status') STORED,
+    priority INTEGER NOT NULL AS (body ->> 'priority') STORED,
+    held INTEGER NOT NULL AS (body ->> 'held') STORED,
+    not_before REAL AS (unixepoch(body ->> 'not_before', 'subsec')) STORED,
+    body TEXT NOT NULL
+) STRICT;
+CREATE INDEX jobs_owner ON jobs (owner);
+CREATE INDEX jobs_queue ON jobs (status, role, priority);
+
+CREATE TABLE runs (
+    id INTEGER PRIMARY KEY,
+    job INTEGER NOT NULL AS (body ->> 'job') STORED REFERENCES jobs,
+    owner TEXT NOT NULL AS ((body ->> '$.owner.kind') || ':' || (body ->> '$.owner.key')) STORED,
+    agent TEXT NOT NULL AS (body ->> 'agent') STORED,
+    status TEXT NOT NULL AS (body ->> 'status') STORED,
+    body TEXT NOT NULL
+) STRICT;
+CREATE INDEX runs_job ON runs (job);
+CREATE INDEX runs_owner ON runs (owner);
+
+CREATE TABLE run_events (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    run INTEGER NOT NULL AS (body ->> 'run') STORED REFERENCES runs,
+    body TEXT NOT NULL
+) STRICT;
+CREATE INDEX run_events_run ON run_events (run);
+
+CREATE TABLE approvals (
+    id INTEGER PRIMARY KEY,
+    owner TEXT NOT NULL AS ((body ->> '$.owner.kind') || ':' || (body ->> '$.owner.key')) STORED,
+    kind TEXT NOT NULL AS (body ->> '$.subject.type') STORED,
+    status TEXT NOT NULL AS (body ->> 'status') STORED,
+    body TEXT NOT NULL
+) STRICT;
+CREATE INDEX approvals_owner ON approvals (owner);
+CREATE INDEX approvals_status ON approvals (status);
+
+CREATE TABLE operations (
+    id INTEGER PRIMARY KEY,
+    owner TEXT NOT NULL AS ((body ->> '$.owner.kind') || ':' || (body ->> '$.owner.key')) STORED,
+    status TEXT NOT NULL AS (body ->> 'status') STORED,
+    body TEXT NOT NULL
+) STRICT;
+CREATE INDEX operations_owner ON operations (owner);
+CREATE INDEX operations_running ON operations (id) WHERE status = 'running';
+
+CREATE TABLE artifacts (
+    id INTEGER PRIMARY KEY,
+    owner TEXT NOT NULL AS ((body ->> '$.owner.kind') || ':' || (body ->> '$.owner.key')) STORED,
+    kind TEXT NOT NULL AS (body ->> 'kind') STORED,
+    version INTEGER NOT NULL AS (body ->> 'version') STORED,
+    body TEXT NOT NULL,
+    UNIQUE (owner, kind, version)
+) STRICT;
+
+CREATE TABLE artifact_texts (id INTEGER PRIMARY KEY REFERENCES artifacts, text TEXT NOT NULL) STRICT;
+
+CREATE TABLE test_runs (
+    id INTEGER PRIMARY KEY,
+    release TEXT NOT NULL AS (body ->> 'release') STORED,
+    body TEXT NOT NULL
+) STRICT;
+CREATE INDEX test_runs_release ON test_runs (release);
+
+CREATE TABLE bugs (
+    id INTEGER PRIMARY KEY,
+    test_run INTEGER NOT NULL AS (body ->> 'test_run') STORED REFERENCES test_runs,
+    release TEXT NOT NULL AS (body ->> 'release') STORED,
+    requirement TEXT NOT NULL AS (body ->> 'requirement') STORED,
+    status TEXT NOT NULL AS (body ->> 'status') STORED,
+    body TEXT NOT NULL
+) STRICT;
+CREATE INDEX bugs_release ON bugs (release);
+CREATE INDEX bugs_requirement ON bugs (requirement);
+
+-- The id is a client's cursor, so it is never used twice.
+CREATE TABLE events (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    entity TEXT NOT NULL AS ((body ->> 'kind') || ':' || (body ->> 'key')) STORED,
+    body TEXT NOT NULL
+) STRICT;
+CREATE INDEX events_entity ON events (entity);
+
+-- What each command that came with an idempotency key was answered.
+CREATE TABLE receipts (
+    key TEXT PRIMARY KEY,
+    fingerprint TEXT NOT NULL,
+    created INTEGER NOT NULL DEFAULT (unixepoch()),
+    body TEXT NOT NULL
+) STRICT, WITHOUT ROWID;

@@ -1,0 +1,62 @@
+//! Which agent and which policy a piece of work gets.
+
+use crate::model::*;
+use crate::{Code, Error, Result};
+
+/// The assigned agent, else the pool's, else the oldest enabled one that has the role.
+/// Among those, a reviewer is by choice not the `author` of what it reviews.
+pub(super) fn choose<'a>(
+    settings: &'a Settings,
+    role: Role,
+    assigned: Option<&AgentName>,
+    author: Option<&AgentName>,
+) -> Result<&'a Agent> {
+    if let Some(name) = assigned.or(settings.pool(role)?.agent.as_ref()) {
+        return able(settings, name, role);
+    }
+    let able = || settings.agents.iter().filter(|it| it.enabled && it.roles.contains(&role));
+    let oldest = able().next().ok_or_else(|| {
+        Error::new(Code::NoAgent, format!("No enabled agent has the {role} role.")).next(
+            "Install Codex or Claude Code, sign in and run `workspace init`, or add your own with \
+             `workspace agent add`. `workspace demo` needs no agent.",
+        )
+    })?;
+    if role != Role::Review || Some(&oldest.name) != author || oldest.provider == Provider::Command
+    {
+        return Ok(oldest);
+    }
+    let other_cli = |it: &&Agent| ![oldest.provider, Provider::Command].contains(&it.provider);
+    Ok(able().find(other_cli).unwrap_or(oldest))
+}
+
+pub(super) fn able<'a>(settings: &'a Settings, name: &AgentName, role: Role) -> Result<&'a Agent> {
+    let agent = settings.agent(name)?;
+    let (problem, next) = if !agent.enabled {
+        ("is disabled".into(), format!("workspace agent enable {name}"))
+    } else if !agent.roles.contains(&role) {
+        (
+            format!("does not have the {role} role"),
+            format!("workspace agent update {name} --role …"),
+        )
+    } else {
+        return Ok(agent);
+    };
+    let message = format!("The agent `{name}` {problem}.");
+    Err(Error::new(Code::NoAgent, message).entity("agent", name).next(next))
+}
+
+/// The assigned policy, else the oldest of that kind.
+pub(super) fn policy<'a>(
+    settings: &'a Settings,
+    kind: PolicyKind,
+    assigned: Option<&PolicyName>,
+) -> Result<&'a Policy> {
+    let mut of_kind = settings.policies.iter().filter(|it| it.kind == kind);
+    match assigned {
+        Some(name) => of_kind.find(|it| it.name == *name).ok_or_else(|| {
+            Error::new(Code::NotFound, format!("There is no {kind} policy `{name}`."))
+                .next("workspace policy list")
+        }),
+        None => of_kind.next().ok_or_else(|| Error::not_found("policy", kind)),
+    }
+}

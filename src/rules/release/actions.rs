@@ -1,0 +1,101 @@
+//! What a person may do with a release now, and why not otherwise.
+
+use serde::{Deserialize, Serialize};
+use strum::VariantArray;
+use utoipa::ToSchema;
+
+use crate::model::*;
+use crate::rules::ReleaseCommand;
+use crate::{Code, Error, Result};
+
+#[derive(
+    Clone, Copy, Debug, PartialEq, Serialize, Deserialize, ToSchema, VariantArray, strum::Display,
+)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "kebab-case")]
+pub enum ReleaseAction {
+    Unblock,
+    Publish,
+    Reconcile,
+    Test,
+    Integrate,
+    DryRun,
+    Fold,
+    AddRequirement,
+    RemoveRequirement,
+    Cancel,
+}
+
+/// The allowed actions, with those that move the work on first.
+pub fn actions(release: &Release) -> Vec<ReleaseAction> {
+    let all = ReleaseAction::VARIANTS.iter().copied();
+    all.filter(|action| refusal(release, *action).is_none()).collect()
+}
+
+/// Why an action is not allowed, in words that follow "it".
+pub fn refusal(it: &Release, action: ReleaseAction) -> Option<&'static str> {
+    use ReleaseAction::*;
+    let unless = |allowed: bool, otherwise| (!allowed).then_some(otherwise);
+    let (confirmed, blocked) = (it.confirmation.is_some(), it.block.is_some());
+    let locked = "is being published, so it is locked";
+    match action {
+        _ if it.status == ReleaseStatus::Published => Some("has been published"),
+        _ if it.status == ReleaseStatus::Cancelled => Some("was cancelled"),
+        Unblock => unless(blocked, "is not blocked"),
+        // A partial publish may be given up only once reconciling it has failed too.
+        Cancel => unless(!it.is_locked() || blocked && !confirmed, locked),
+        AddRequirement => unless(!it.is_locked(), locked),
+        RemoveRequirement | Fold if it.is_locked() => Some(locked),
+        RemoveRequirement => unless(!it.members.is_empty(), "has no requirements"),
+        Fold | Test if it.mode == Mode::Manual => Some("is a manual release"),
+        Fold => None,
+        Reconcile if !it.has_pushed() => Some("is not partly published"),
+        Reconcile if !blocked => Some("is not stopped"),
+        Reconcile => unless(
+            it.repos.iter().all(|repo| repo.pushing.is_none()),
+            "has a push whose outcome is unknown; retry the publish first",
+        ),
+        Publish if confirmed => None,
+        Integrate | Test if confirmed && it.is_locked() => Some(locked),
+        _ if it.members.is_empty() => Some("has no requirements"),
+        _ if !it.members_ready => Some("has a requirement that is not finished"),
+        Integrate => None,
+        _ if it.build == ReleaseStatus::Stale => Some("is stale, and must be integrated again"),
+        _ if it.build != ReleaseStatus::Integrated => Some("is not integrated"),
+        Test => None,
+        DryRun => unless(it.standing.job.is_none() && it.standing.operation.is_none(), "is busy"),
+        Publish => unless(
+            it.stage.is_none_or(|stage| stage >= ReleaseStage::TestingCompleted),
+            "has no passed test run",
+        ),
+    }
+}
+
+pub(super) fn check(it: &Release, action: ReleaseAction) -> Result<()> {
+    let Some(why) = refusal(it, action) else { return Ok(()) };
+    let verb = action.to_string().replace('-', " ");
+    let must_integrate = !it.is_locked()
+        && it.build != ReleaseStatus::Integrated
+        && refusal(it, ReleaseAction::Integrate).is_none();
+    Err(Error::new(Code::WrongState, format!("Cannot {verb}: `{}` {why}.", it.key))
+        .entity("release", &it.key)
+        .state(it.status)
+        .next(it.owner().command(if must_integrate { "integrate" } else { "show" })))
+}
+
+pub(super) fn of(command: &ReleaseCommand) -> Option<ReleaseAction> {
+    use {ReleaseAction as A, ReleaseCommand as C};
+    Some(match command {
+        C::Create(_) | C::Observed { .. } | C::DismissBug { .. } => return None,
+        C::AddRequirement(_) => A::AddRequirement,
+        C::RemoveRequirement(_) => A::RemoveRequirement,
+        C::Fold => A::Fold,
+        C::Integrate(_) => A::Integrate,
+        C::Test(_) => A::Test,
+        C::Publish(publish) if publish.dry_run => A::DryRun,
+        C::Publish(_) => A::Publish,
+        C::Reconcile => A::Reconcile,
+        C::Unblock(_) => A::Unblock,
+        C::Cancel { .. } => A::Cancel,
+    })
+}

@@ -1,0 +1,69 @@
+//! Stopping a release, and getting it going again.
+
+use super::{Desk, integration, scope, testing};
+use crate::model::*;
+use crate::rules::Unblock;
+use crate::rules::review::{self, Remedy};
+use crate::{Code, Result};
+
+/// An operation or a job has failed for good.
+pub(super) fn stopped(desk: &mut Desk, mut block: Block) {
+    let release = &mut *desk.release;
+    if release.build == ReleaseStatus::Integrating {
+        release.build = ReleaseStatus::Failed;
+    } else if release.confirmation.is_some() {
+        // The "yes" still stands, so a retry needs no new one.
+        block.next.pop();
+        block.next.push(release.owner().command("publish"));
+        if !release.has_pushed() {
+            desk.set_stage(ReleaseStage::PendingRelease);
+        }
+    } else if release.stage == Some(ReleaseStage::Testing) && block.code == Some(Code::Dirty) {
+        testing::void(desk);
+        block.job = None;
+    }
+    desk.block(block);
+}
+
+pub(super) fn unblock(desk: &mut Desk, how: Unblock) -> Result<()> {
+    let Some(block) = desk.release.block.take() else { return Ok(()) };
+    let remedy = Remedy::new(how, &block)?;
+    desk.record("release.unblocked", "Unblocked");
+    match (remedy, block.reason) {
+        (Remedy::Waive(reason), BlockReason::RedTarget) => {
+            testing::waive_target_failures(desk, &reason)
+        }
+        (Remedy::Waive(reason), _) => {
+            let what = "the review of what was resolved or committed by hand".into();
+            desk.release.waivers.push(review::waive(
+                desk.ledger,
+                &desk.release.owner(),
+                what,
+                reason,
+            ));
+            integration::vouch(desk.release);
+        }
+        (Remedy::Rounds(rounds), BlockReason::BugRounds) => desk.release.bug_rounds.grant(rounds),
+        (Remedy::Rounds(_), BlockReason::RedTarget) => integration::start(desk, Rebuild::Clean),
+        _ if desk.release.build == ReleaseStatus::Failed => {
+            integration::start(desk, Rebuild::Clean)
+        }
+        _ => {}
+    }
+    if let Some(job) = block.job {
+        desk.ledger.requeue(job)?;
+    }
+    Ok(())
+}
+
+pub(super) fn cancel(desk: &mut Desk, reason: &str) {
+    desk.record("release.cancelled", format!("Cancelled: {reason}"));
+    integration::drop_proof(desk, reason);
+    desk.release.status = ReleaseStatus::Cancelled;
+    desk.release.queue = QueuePlace::Out;
+    desk.release.behind = None;
+    for key in desk.release.members.clone() {
+        scope::let_go(desk, &key);
+    }
+    desk.start(Task::Retire);
+}

@@ -1,0 +1,225 @@
+//! A release's rules, from its first member to its last push.
+
+mod actions;
+mod advance;
+mod bugs;
+mod integration;
+mod lifecycle;
+mod publish;
+mod queue;
+mod scope;
+mod testing;
+
+use serde_json::Value;
+
+pub use actions::{ReleaseAction, actions, refusal};
+pub(super) use advance::advance;
+pub use queue::share_a_target;
+
+use super::job::parse;
+use super::{Ledger, ReleaseCommand, State, text};
+use crate::model::*;
+use crate::{Error, Result};
+
+/// A release together with everything that its rules may touch.
+struct Desk<'a> {
+    release: &'a mut Release,
+    /// Its members, and any requirement that the command names.
+    requirements: &'a mut Vec<Requirement>,
+    rivals: &'a mut Vec<Release>,
+    ledger: &'a mut Ledger,
+}
+
+impl<'a> Desk<'a> {
+    fn of(state: &'a mut State) -> Result<Self> {
+        let State { release, requirements, rivals, ledger, .. } = state;
+        let release = release.as_mut().ok_or_else(|| Error::internal("no release is loaded"))?;
+        Ok(Self { release, requirements, rivals, ledger })
+    }
+
+    fn members(&self) -> impl Iterator<Item = &Requirement> {
+        members(self.release, self.requirements)
+    }
+
+    fn record(&mut self, name: &str, message: impl Into<String>) {
+        self.ledger.record(&self.release.owner(), name, message);
+    }
+
+    fn start(&mut self, task: Task) {
+        self.ledger.start(&self.release.owner(), task);
+    }
+
+    fn block(&mut self, block: Block) {
+        self.ledger.block(&self.release.owner(), &mut self.release.block, block);
+    }
+
+    fn command(&self, verb: &str) -> String {
+        self.release.owner().command(verb)
+    }
+
+    fn set_stage(&mut self, stage: ReleaseStage) {
+        self.release.stage = self.release.stage.map(|_| stage);
+    }
+
+    /// Lets the engine go as far as `goal`, and on autopilot all the way to the gate.
+    fn aim(&mut self, goal: ReleaseGoal) {
+        self.release.goal = Some(if self.release.autopilot { ReleaseGoal::Ask } else { goal });
+    }
+
+    fn test_run(&self) -> Option<&TestRun> {
+        self.ledger.test_runs.iter().find(|it| Some(it.id) == self.release.test_run)
+    }
+}
+
+/// In merge order.
+fn members<'a>(
+    release: &'a Release,
+    loaded: &'a [Requirement],
+) -> impl Iterator<Item = &'a Requirement> {
+    release.members.iter().filter_map(|key| loaded.iter().find(|it| it.key == *key))
+}
+
+pub(super) fn apply(state: &mut State, key: &Key, command: ReleaseCommand) -> Result<()> {
+    use ReleaseCommand::*;
+    if let Create(create) = command {
+        return scope::create(state, key, create);
+    }
+    state.standing(&Owner::Release(key.clone()))?;
+    let desk = &mut Desk::of(state)?;
+    if let Some(action) = actions::of(&command) {
+        actions::check(desk.release, action)?;
+    }
+    match command {
+        Create(_) => {}
+        AddRequirement(member) => scope::add(desk, &member)?,
+        RemoveRequirement(member) => scope::remove(desk, &member)?,
+        Fold => queue::fold(desk)?,
+        Integrate(how) => integration::request(desk, how)?,
+        Test(tests) => testing::request(desk, tests)?,
+        Publish(publish) => publish::request(desk, publish)?,
+        Reconcile => publish::reconcile(desk),
+        Unblock(how) => lifecycle::unblock(desk, how)?,
+        DismissBug { bug, reason } => bugs::dismiss(desk, bug, text::required("reason", &reason)?)?,
+        Cancel { reason } => lifecycle::cancel(desk, &text::required("reason", &reason)?),
+        Observed { revision, drifts } => {
+            let release = &desk.release;
+            let current = revision == release.standing.revision && release.is_watchable();
+            if current && !drifts.is_empty() {
+                integration::drifted(desk, &drifts);
+            }
+        }
+    }
+    Ok(())
+}
+
+/// Gives the error to record on the operation, if it did not achieve its task.
+pub(super) fn performed(
+    state: &mut State,
+    task: &Task,
+    result: Result<Outcome>,
+) -> Result<Option<Error>> {
+    let desk = &mut Desk::of(state)?;
+    match (task, result) {
+        (Task::Retire, result) => return Ok(result.err()),
+        // A dry run reports, and stops nothing.
+        (Task::Verify, Err(error)) if !publish::is_at_the_gate(desk.release) => {
+            return Ok(Some(error));
+        }
+        (_, Err(error)) => {
+            lifecycle::stopped(desk, Block::failure(&desk.release.owner(), &error));
+            return Ok(Some(error));
+        }
+        (Task::Integrate { how }, Ok(Outcome::Drifted(drifts))) => {
+            return Ok(integration::interrupted(desk, *how, &drifts));
+        }
+        (_, Ok(Outcome::Drifted(drifts))) => return Ok(Some(integration::drifted(desk, &drifts))),
+        (_, Ok(Outcome::Integrated(repos))) => return Ok(integration::integrated(desk, repos)),
+        (_, Ok(Outcome::Tested(repos))) => testing::tested(desk, repos),
+        (Task::Verify, Ok(Outcome::Done)) => publish::verified(desk),
+        (Task::Publish, Ok(Outcome::Done)) => publish::published(desk)?,
+        (_, Ok(outcome)) => return Err(Error::internal(format!("{task:?} ended in {outcome:?}"))),
+    }
+    Ok(None)
+}
+
+pub(super) fn noted(state: &mut State, repo: &RepoName, note: Note) -> Result<()> {
+    let desk = &mut Desk::of(state)?;
+    let found = desk.release.repos.iter_mut().find(|it| it.repo == *repo);
+    let entry = found.ok_or_else(|| Error::not_found("repo", repo))?;
+    match note {
+        Note::Progress(_) => {}
+        Note::Branch(branch) => entry.branch = Some(branch),
+        Note::Pushing(commit) => entry.pushing = Some(commit),
+        Note::NotPushed => entry.pushing = None,
+        Note::Published(commit) => {
+            let message = format!("Published {repo}: {} is at {}", entry.target, commit.short());
+            entry.pushing = None;
+            entry.published = Some(commit);
+            desk.record("release.pushed", message);
+        }
+    }
+    Ok(())
+}
+
+/// An error means that the output is not valid.
+pub(super) fn take_output(
+    state: &mut State,
+    job: &Job,
+    agent: &AgentName,
+    output: Value,
+) -> Result<()> {
+    let desk = &mut Desk::of(state)?;
+    match job.kind {
+        JobKind::InferTestCommand => testing::inferred(desk, job, parse(output)?),
+        JobKind::Test => bugs::reported(desk, agent, parse(output)?),
+        _ => integration::reviewed(desk, agent, &parse(output)?),
+    }
+}
+
+pub(super) fn assigned_agent(state: &State, role: Role) -> Option<&AgentName> {
+    agent_for(state.release.as_ref()?, &state.requirements, role)
+}
+
+/// The release's own testing agent, else the first that a member has for the role.
+fn agent_for<'a>(
+    release: &'a Release,
+    loaded: &'a [Requirement],
+    role: Role,
+) -> Option<&'a AgentName> {
+    let own = release.agent.as_ref().filter(|_| role == Role::Testing);
+    own.or_else(|| members(release, loaded).find_map(|it| it.assigned.agent(role)))
+}
+
+pub(super) fn drop_member(state: &mut State, key: &Key) -> Result<()> {
+    if state.release.is_none() { Ok(()) } else { scope::remove(&mut Desk::of(state)?, key) }
+}
+
+pub(super) fn moved(state: &mut State) -> Result<()> {
+    integration::go_stale(&mut Desk::of(state)?, "the release branch changed");
+    Ok(())
+}
+
+pub(super) fn stopped(state: &mut State, block: Block) -> Result<()> {
+    lifecycle::stopped(&mut Desk::of(state)?, block);
+    Ok(())
+}
+
+pub(super) fn retry(state: &mut State) -> Result<()> {
+    lifecycle::unblock(&mut Desk::of(state)?, Default::default())
+}
+
+pub(super) fn supply_command(
+    state: &mut State,
+    missing: &[MissingCommand],
+    response: TestCommandResponse,
+) -> Result<()> {
+    testing::supply_command(&mut Desk::of(state)?, missing, response)
+}
+
+pub(super) fn confirm(
+    state: &mut State,
+    test_run: TestRunId,
+    response: PublishResponse,
+) -> Result<()> {
+    publish::confirm(&mut Desk::of(state)?, test_run, response)
+}

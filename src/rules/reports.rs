@@ -1,0 +1,92 @@
+//! The Markdown of the artifacts that the engine writes.
+
+use super::text::{list, one_line};
+use crate::model::*;
+
+pub(super) fn review(review: &ReviewOutput, passed: bool) -> String {
+    let verdict = match (passed, review.passed) {
+        (true, _) => "Passed",
+        (false, false) => "Failed",
+        (false, true) => "Failed: a finding is worse than the policy allows",
+    };
+    let mut text = format!("# {verdict}\n\n{}\n", review.summary);
+    for issue in &review.issues {
+        text += &format!(
+            "\n## [{}] {}\n\n{}\n",
+            issue.severity,
+            one_line(&issue.title),
+            issue.evidence
+        );
+        if !issue.suggestion.is_empty() {
+            text += &format!("\nSuggestion: {}\n", issue.suggestion);
+        }
+    }
+    text
+}
+
+pub(super) fn plan(steps: &[PlannedStep]) -> String {
+    let mut text = String::from("# Plan\n");
+    for step in steps {
+        text += &format!("\n## {}: {}\n\n", step.id, step.title);
+        if !step.depends_on.is_empty() {
+            text += &format!("After {}.\n\n", list(&step.depends_on));
+        }
+        text += &format!("{}\n", step.instructions);
+    }
+    text
+}
+
+pub(super) fn implementation(cycle: &Cycle) -> String {
+    let steps = cycle.steps.iter().map(|step| {
+        let summary = step.work.summary.as_deref().unwrap_or_default();
+        format!("\n## {}: {}\n\n{summary}\n", step.plan.id, step.plan.title)
+    });
+    format!("# What the coder says it did\n{}", steps.collect::<String>())
+}
+
+/// The engine's own results come first, since the agent's account is not evidence.
+pub(super) fn test_run(run: &TestRun, account: &str) -> String {
+    format!("# Test run {}: {}\n\n{}\n{account}\n", run.id, run.status, test_results(run))
+}
+
+fn test_results(run: &TestRun) -> String {
+    let line = |repo: &TestedRepo| {
+        let result = match (&repo.untested, &repo.result) {
+            (Some(reason), _) => format!("**untested** ({})", one_line(reason)),
+            (None, Some(result)) => format!("`{}` {}", one_line(&result.command), result.words()),
+            (None, None) => "not run".into(),
+        };
+        format!("- {} at {}: {result}\n", repo.repo, repo.integration.release.commit.short())
+    };
+    run.repos.iter().map(line).collect()
+}
+
+pub(super) fn delivery(
+    release: &Release,
+    members: &[&Requirement],
+    run: Option<&TestRun>,
+) -> String {
+    let mut text = format!("# {}\n\n## Published\n\n", release.title);
+    for repo in &release.repos {
+        if let (Some(commit), Some(integration)) = (&repo.published, &repo.integration) {
+            let tree = &integration.release.tree;
+            text += &format!("- {} `{}`: commit {commit}, tree {tree}\n", repo.repo, repo.target);
+        }
+    }
+    if let Some(by) = release.confirmation.as_ref().and_then(|it| it.by.as_ref()) {
+        text += &format!("\nConfirmed by {}.\n", by.device.as_ref().unwrap_or(&by.who));
+    }
+    text += "\n## Requirements\n\n";
+    for member in members {
+        text += &format!("- {}: {}\n", member.key, member.title);
+    }
+    text += "\n## Tests\n\n";
+    text += &run.map_or("Tested by hand.\n".into(), test_results);
+    let waivers = members.iter().flat_map(|it| &it.waivers).chain(&release.waivers);
+    let waivers: String =
+        waivers.map(|it| format!("- {}: {}\n", it.what, one_line(&it.reason))).collect();
+    if !waivers.is_empty() {
+        text += &format!("\n## Waived\n\n{waivers}");
+    }
+    text
+}

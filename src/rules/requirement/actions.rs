@@ -1,0 +1,122 @@
+//! What a person may do with a requirement now, and why not otherwise.
+
+use serde::{Deserialize, Serialize};
+use strum::VariantArray;
+use utoipa::ToSchema;
+
+use crate::model::*;
+use crate::rules::RequirementCommand;
+use crate::{Code, Error, Result};
+
+#[derive(
+    Clone, Copy, Debug, PartialEq, Serialize, Deserialize, ToSchema, VariantArray, strum::Display,
+)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "kebab-case")]
+pub enum RequirementAction {
+    Accept,
+    Unblock,
+    Resume,
+    Develop,
+    Finish,
+    AddToRelease,
+    PrepareWorkspace,
+    Reopen,
+    Revise,
+    Assign,
+    Update,
+    AddRepo,
+    Pause,
+    Cancel,
+    Archive,
+    Unarchive,
+}
+
+/// The allowed actions, with those that move the work on first.
+pub fn actions(requirement: &Requirement) -> Vec<RequirementAction> {
+    let all = RequirementAction::VARIANTS.iter().copied();
+    all.filter(|action| refusal(requirement, *action).is_none()).collect()
+}
+
+/// Why an action is not allowed, in words that follow "it".
+pub fn refusal(it: &Requirement, action: RequirementAction) -> Option<&'static str> {
+    use RequirementAction::*;
+    use RequirementStatus::{Active, Cancelled, CleanupPending, Completed, Ready};
+    let unless = |allowed: bool, otherwise| (!allowed).then_some(otherwise);
+    let manual = it.mode == Mode::Manual;
+    let idle = it.standing.job.is_none() && it.standing.operation.is_none();
+    let developing = it.status == Active && !it.cycles.is_empty();
+    let retryable = it.block.as_ref().is_none_or(Block::is_engine_failure);
+    match action {
+        Archive if it.archived => Some("is already archived"),
+        Archive => unless(it.is_closed(), "is neither published nor cancelled"),
+        Unarchive => unless(it.archived, "is not archived"),
+        _ if it.status == Completed => Some("has been published"),
+        _ if it.status == Cancelled => Some("was cancelled"),
+        _ if it.locked => Some("is in a release that is being published"),
+        Cancel | Update => None,
+        Accept | Assign | Develop | Revise | Pause if manual => Some("is a manual requirement"),
+        Assign => None,
+        Accept => unless(it.stage == Some(Stage::PendingAcceptance), "has already been accepted"),
+        Unblock => unless(it.block.is_some(), "is not blocked"),
+        Resume => unless(it.paused, "is not paused"),
+        Revise => {
+            unless(it.status == Active && it.design.latest.is_some(), "has no design to revise")
+        }
+        _ if it.paused => Some("is paused"),
+        Pause => unless(
+            it.status == Active && it.stage != Some(Stage::PendingAcceptance),
+            "is not being worked on",
+        ),
+        AddToRelease if it.release.is_some() => Some("is already in a release"),
+        AddToRelease => unless(it.status == Ready, "is not finished"),
+        Reopen if it.status == Active => Some("is not finished"),
+        Reopen => unless(idle, "is still being cleaned up"),
+        _ if it.status == Ready => Some("is already finished"),
+        _ if !retryable => Some("is blocked"),
+        Finish if manual || it.status == CleanupPending => None,
+        Finish => unless(
+            developing && it.work().phase == Phase::Passed,
+            "has not passed its final review",
+        ),
+        _ if it.status == CleanupPending => Some("is already pushed"),
+        Develop => unless(developing, "has no final designs yet"),
+        _ if !idle || it.standing.approval.is_some() && !developing => Some("is being worked on"),
+        PrepareWorkspace => unless(manual || developing, "has no final designs yet"),
+        AddRepo => None,
+    }
+}
+
+pub(in crate::rules) fn check(it: &Requirement, action: RequirementAction) -> Result<()> {
+    let Some(why) = refusal(it, action) else { return Ok(()) };
+    let verb = action.to_string().replace('-', " ");
+    let error = Error::new(Code::WrongState, format!("Cannot {verb}: `{}` {why}.", it.key))
+        .entity("requirement", &it.key)
+        .next(it.owner().command("show"));
+    Err(match it.stage.filter(|_| !it.is_closed()) {
+        Some(stage) => error.state(stage),
+        None => error.state(it.status),
+    })
+}
+
+pub(super) fn of(command: &RequirementCommand) -> Option<RequirementAction> {
+    use {RequirementAction as A, RequirementCommand as C};
+    Some(match command {
+        C::Submit(_) => return None,
+        C::Accept(_) => A::Accept,
+        C::Assign(_) => A::Assign,
+        C::Update(_) => A::Update,
+        C::Revise { .. } => A::Revise,
+        C::AddRepo(_) => A::AddRepo,
+        C::PrepareWorkspace => A::PrepareWorkspace,
+        C::Develop => A::Develop,
+        C::Finish { .. } => A::Finish,
+        C::Reopen => A::Reopen,
+        C::Pause => A::Pause,
+        C::Resume => A::Resume,
+        C::Unblock(_) => A::Unblock,
+        C::Cancel { .. } => A::Cancel,
+        C::Archive => A::Archive,
+        C::Unarchive => A::Unarchive,
+    })
+}

@@ -1,0 +1,154 @@
+//! Submitting a requirement, accepting it, and changing what it says.
+
+use strum::VariantArray;
+
+use crate::model::*;
+use crate::rules::ledger::next;
+use crate::rules::{AddRepo, Ledger, State, Submit, Update, agents, text};
+use crate::{Code, Error, Result};
+
+const DEFAULT_PRIORITY: u32 = 100;
+
+pub(super) fn submit(state: &mut State, key: &Key, submit: Submit) -> Result<()> {
+    let owner = Owner::Requirement(key.clone());
+    let title = text::title(&submit.title)?;
+    state.check_free(&owner)?;
+    let mode = submit.mode.unwrap_or(Mode::AiNative);
+    let manual = mode == Mode::Manual;
+    if manual && (submit.ship || submit.accept.is_some()) {
+        return Err(Error::invalid(
+            "A manual requirement is neither accepted nor shipped by itself.",
+        ));
+    }
+    let ledger = &mut state.ledger;
+    let requirement = state.requirements.push_mut(Requirement {
+        id: RequirementId(next(&mut ledger.last.requirement)),
+        key: key.clone(),
+        title,
+        description: text::optional("description", &submit.description.unwrap_or_default())?,
+        criteria: text::criteria(&submit.acceptance_criteria.unwrap_or_default())?,
+        priority: text::positive("priority", submit.priority.unwrap_or(DEFAULT_PRIORITY))?,
+        mode,
+        status: RequirementStatus::Active,
+        stage: (!manual).then_some(Stage::PendingAcceptance),
+        repos: features(&ledger.settings, &submit.repos, submit.target.as_ref())?,
+        worktrees: Worktrees::Absent,
+        assigned: Assigned::default(),
+        autopilot: !manual && submit.autopilot.unwrap_or(true),
+        ship: submit.ship,
+        adopt: submit.adopt,
+        goal: None,
+        finish_message: None,
+        paused: false,
+        archived: false,
+        release: None,
+        locked: false,
+        clarifications: Vec::new(),
+        design: Design { work: Work::new(Phase::Write), latest: None, finals: None },
+        cycles: Vec::new(),
+        runs: Rounds::default(),
+        waivers: Vec::new(),
+        block: None,
+        standing: Standing::new(ledger.now),
+    });
+    ledger.record(&owner, "requirement.submitted", format!("Submitted: {}", requirement.title));
+    if manual {
+        ledger.start(&owner, Task::Prepare { purpose: Purpose::Create });
+    }
+    submit.accept.map_or(Ok(()), |assigned| accept(requirement, ledger, assigned))
+}
+
+pub(super) fn features(
+    settings: &Settings,
+    repos: &[RepoName],
+    target: Option<&Branch>,
+) -> Result<Vec<Feature>> {
+    let mut features: Vec<Feature> = Vec::new();
+    for name in repos {
+        let repo = settings.repo(name)?;
+        if features.iter().all(|it| it.repo != *name) {
+            features.push(Feature::new(name.clone(), target.unwrap_or(&repo.base).clone()));
+        }
+    }
+    if features.is_empty() {
+        return Err(
+            Error::invalid("A requirement needs at least one repo.").next("workspace repo list")
+        );
+    }
+    Ok(features)
+}
+
+pub(super) fn accept(it: &mut Requirement, ledger: &mut Ledger, assigned: Assigned) -> Result<()> {
+    assign(it, ledger, assigned)?;
+    for role in [Role::Analysis, Role::Coding, Role::Review, Role::Testing] {
+        agents::choose(&ledger.settings, role, it.assigned.agent(role), None)?;
+    }
+    it.stage = Some(Stage::Analyzing);
+    ledger.record(&it.owner(), "requirement.accepted", "Accepted; the analysis starts");
+    Ok(())
+}
+
+pub(super) fn assign(it: &mut Requirement, ledger: &mut Ledger, new: Assigned) -> Result<()> {
+    if new == Assigned::default() {
+        return Ok(());
+    }
+    for role in Role::VARIANTS {
+        new.agent(*role).map(|name| agents::able(&ledger.settings, name, *role)).transpose()?;
+    }
+    for kind in PolicyKind::VARIANTS {
+        agents::policy(&ledger.settings, *kind, new.policy(*kind))?;
+    }
+    let old = std::mem::take(&mut it.assigned);
+    it.assigned = Assigned {
+        analysis_agent: new.analysis_agent.or(old.analysis_agent),
+        coding_agent: new.coding_agent.or(old.coding_agent),
+        review_agent: new.review_agent.or(old.review_agent),
+        testing_agent: new.testing_agent.or(old.testing_agent),
+        analysis_policy: new.analysis_policy.or(old.analysis_policy),
+        development_policy: new.development_policy.or(old.development_policy),
+    };
+    ledger.record(&it.owner(), "requirement.assigned", "Assigned agents and policies");
+    Ok(())
+}
+
+pub(super) fn update(it: &mut Requirement, ledger: &mut Ledger, update: Update) -> Result<()> {
+    if it.design.finals.is_some()
+        && (update.description.is_some() || update.acceptance_criteria.is_some())
+    {
+        let message = "The designs are final, so the description and the criteria are too.";
+        return Err(Error::new(Code::WrongState, message)
+            .next("Ask for changes at the publish gate, or submit another requirement."));
+    }
+    if let Some(title) = update.title {
+        it.title = text::title(&title)?;
+    }
+    if let Some(description) = update.description {
+        it.description = text::optional("description", &description)?;
+    }
+    if let Some(criteria) = update.acceptance_criteria {
+        it.criteria = text::criteria(&criteria)?;
+    }
+    let owner = it.owner();
+    if let Some(priority) = update.priority {
+        it.priority = text::positive("priority", priority)?;
+        for job in ledger.jobs.iter_mut().filter(|job| job.owner == owner && job.is_open()) {
+            job.priority = priority;
+        }
+    }
+    ledger.record(&owner, "requirement.updated", "Updated");
+    Ok(())
+}
+
+pub(super) fn add_repo(it: &mut Requirement, ledger: &mut Ledger, add: AddRepo) -> Result<()> {
+    let AddRepo { repo, target } = add;
+    if it.feature(&repo).is_some() {
+        let message = format!("`{}` already has the repo `{repo}`.", it.key);
+        return Err(Error::new(Code::Duplicate, message).next(it.owner().command("show")));
+    }
+    it.repos.extend(features(&ledger.settings, std::slice::from_ref(&repo), target.as_ref())?);
+    ledger.record(&it.owner(), "requirement.repo_added", format!("Added the repo {repo}"));
+    if it.worktrees != Worktrees::Absent {
+        ledger.start(&it.owner(), Task::Prepare { purpose: Purpose::AddRepo(repo) });
+    }
+    Ok(())
+}

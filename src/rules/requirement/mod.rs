@@ -1,0 +1,108 @@
+//! A requirement's rules, from submission to a pushed feature branch.
+
+mod actions;
+mod advance;
+mod analysis;
+mod development;
+mod intake;
+mod lifecycle;
+mod operations;
+
+use serde_json::Value;
+
+pub(super) use actions::check;
+pub use actions::{RequirementAction, actions, refusal};
+pub(super) use advance::advance;
+pub(super) use analysis::{choose_finals, clarify};
+pub(super) use development::{moved, settle_blocker};
+pub(super) use lifecycle::{send_back, unblock};
+pub(super) use operations::performed;
+
+use super::job::parse;
+use super::{Ledger, Receipt, RequirementCommand, State, agents, release, text};
+use crate::Result;
+use crate::model::*;
+
+pub(super) fn apply(
+    state: &mut State,
+    key: &Key,
+    command: RequirementCommand,
+    receipt: &mut Receipt,
+) -> Result<()> {
+    use RequirementCommand::*;
+    if let Some(action) = actions::of(&command) {
+        actions::check(state.requirement(key)?, action)?;
+    }
+    if let Submit(submit) = command {
+        return intake::submit(state, key, *submit);
+    }
+    let (requirement, ledger) = state.requirement_mut(key)?;
+    match command {
+        Submit(_) => {}
+        Accept(assigned) => intake::accept(requirement, ledger, assigned)?,
+        Assign(assigned) => intake::assign(requirement, ledger, assigned)?,
+        Update(update) => intake::update(requirement, ledger, update)?,
+        AddRepo(add) => intake::add_repo(requirement, ledger, add)?,
+        Revise { artifact, content } => {
+            receipt.artifact = Some(analysis::revise(requirement, ledger, artifact, &content)?);
+        }
+        PrepareWorkspace => lifecycle::prepare(requirement, ledger),
+        Develop => lifecycle::aim(requirement, ledger, DevelopmentGoal::Develop),
+        Finish { message } => {
+            if let Some(message) = text::given("message", message)? {
+                requirement.finish_message = Some(message);
+            }
+            lifecycle::aim(requirement, ledger, DevelopmentGoal::Finish);
+        }
+        Reopen => lifecycle::reopen(requirement, ledger),
+        Pause => lifecycle::pause(requirement, ledger),
+        Resume => lifecycle::resume(requirement, ledger),
+        Unblock(how) => unblock(requirement, ledger, how)?,
+        Cancel { reason } => {
+            lifecycle::cancel(requirement, ledger, &text::required("reason", &reason)?);
+            release::drop_member(state, key)?;
+        }
+        Archive | Unarchive => lifecycle::toggle_archived(requirement, ledger),
+    }
+    Ok(())
+}
+
+/// An error means that the output is not valid.
+pub(super) fn take_output(
+    requirement: &mut Requirement,
+    ledger: &mut Ledger,
+    job: &Job,
+    agent: &AgentName,
+    output: Value,
+) -> Result<()> {
+    if job.kind == JobKind::Analysis || job.kind.writes() {
+        let work = requirement.work_mut();
+        work.author = Some(agent.clone());
+        work.session = job.session.clone();
+    }
+    match job.kind {
+        JobKind::Analysis => analysis::drafted(requirement, ledger, agent, parse(output)?),
+        JobKind::Plan => development::planned(requirement, ledger, agent, parse(output)?),
+        _ if job.kind.writes() => {
+            development::coded(requirement, ledger, job, agent, parse(output)?)
+        }
+        _ => development::reviewed(requirement, ledger, job, agent, &parse(output)?),
+    }
+}
+
+/// The policy for what the requirement is working on now.
+fn policy(requirement: &Requirement, ledger: &Ledger) -> Result<Policy> {
+    let kind =
+        if requirement.cycles.is_empty() { PolicyKind::Analysis } else { PolicyKind::Development };
+    agents::policy(&ledger.settings, kind, requirement.assigned.policy(kind)).cloned()
+}
+
+fn block(requirement: &mut Requirement, ledger: &mut Ledger, block: Block) {
+    ledger.block(&requirement.owner(), &mut requirement.block, block);
+}
+
+/// What a person asks for stands for every later author, reviewer and tester.
+fn request_changes(requirement: &mut Requirement, text: String) {
+    requirement.clarifications.push(Clarification { questions: Vec::new(), answer: text.clone() });
+    requirement.work_mut().send_back(Feedback::Person(text));
+}

@@ -1,0 +1,129 @@
+//! What the end of an operation means for a requirement.
+
+use super::{block, development};
+use crate::model::*;
+use crate::rules::{Ledger, State};
+use crate::{Code, Error, Result};
+
+/// Gives the error to record on the operation, if it did not achieve its task.
+pub(in crate::rules) fn performed(
+    state: &mut State,
+    key: &Key,
+    task: &Task,
+    result: Result<Outcome>,
+) -> Result<Option<Error>> {
+    let (it, ledger) = state.requirement_mut(key)?;
+    let error = match result {
+        Ok(Outcome::HookRefused { repo, output }) if it.mode == Mode::Manual => {
+            Error::new(Code::Git, format!("A git hook of {repo} refused the commit:\n{output}"))
+                .entity("repo", repo)
+                .next(it.owner().command("finish"))
+        }
+        Ok(outcome) => return succeeded(it, ledger, task, outcome).map(|()| None),
+        Err(error) => error,
+    };
+    match task {
+        Task::Prepare { purpose: Purpose::Create } => {
+            ledger.record(&it.owner(), "requirement.discarded", "Could not be created");
+            state.requirements.retain(|it| it.key != *key);
+        }
+        Task::Prepare { purpose: Purpose::AddRepo(repo) } => it.repos.retain(|it| it.repo != *repo),
+        Task::Prepare { purpose: Purpose::Reopen } => {
+            it.status = RequirementStatus::Ready;
+            it.goal = None;
+            it.paused = false;
+        }
+        // This was a head start. If it still matters, it runs again and blocks then.
+        Task::Prepare { purpose: Purpose::Development }
+            if it.mode == Mode::AiNative && it.cycles.is_empty() => {}
+        Task::Baseline | Task::Shelve => {}
+        _ => block(it, ledger, Block::failure(&it.owner(), &error)),
+    }
+    Ok(Some(error))
+}
+
+fn succeeded(
+    it: &mut Requirement,
+    ledger: &mut Ledger,
+    task: &Task,
+    outcome: Outcome,
+) -> Result<()> {
+    let owner = it.owner();
+    match (task, outcome) {
+        (Task::Prepare { purpose }, Outcome::Prepared(changes)) => {
+            record_changes(it, &changes);
+            match purpose {
+                Purpose::Analysis => {
+                    it.worktrees = Worktrees::CheckedOut;
+                    ledger.cancel_operations(|it| it.owner == owner);
+                    ledger.start(&owner, Task::Baseline);
+                }
+                Purpose::AddRepo(_) => {}
+                _ => it.worktrees = Worktrees::Ready,
+            }
+        }
+        (_, Outcome::Baselines(mut baselines)) => {
+            for feature in &mut it.repos {
+                feature.baseline = baselines.remove(&feature.repo);
+            }
+        }
+        (_, Outcome::Committed(repos)) => development::committed(it, ledger, repos)?,
+        (_, Outcome::HookRefused { repo, output }) => {
+            let feedback = Feedback::Check { repo, command: "git commit".into(), output };
+            development::bounce(it, ledger, feedback)?;
+        }
+        (_, Outcome::Pushed(changes)) => {
+            record_changes(it, &changes);
+            if it.mode == Mode::AiNative && !it.is_reviewed() {
+                review_again(it, ledger);
+                return Ok(());
+            }
+            for feature in &mut it.repos {
+                feature.pushed = feature.change.as_ref().map(|change| change.head.commit.clone());
+            }
+            it.status = RequirementStatus::CleanupPending;
+            it.paused = false;
+        }
+        (_, Outcome::Unreviewed) => review_again(it, ledger),
+        (Task::Cleanup, Outcome::Done) => finished(it, ledger),
+        (Task::Shelve, Outcome::Done) => it.worktrees = Worktrees::Absent,
+        (_, outcome) => return Err(Error::internal(format!("{task:?} ended in {outcome:?}"))),
+    }
+    Ok(())
+}
+
+fn record_changes(it: &mut Requirement, changes: &PerRepo<Change>) {
+    let mut moved = false;
+    for feature in &mut it.repos {
+        let change = changes.get(&feature.repo);
+        moved |= feature.change.as_ref() != change;
+        feature.change = change.cloned();
+    }
+    if moved && !it.cycles.is_empty() {
+        it.work_mut().passes = 0;
+    }
+}
+
+fn review_again(it: &mut Requirement, ledger: &mut Ledger) {
+    let message = "The code changed after its final review, so it is reviewed again";
+    ledger.record(&it.owner(), "requirement.changed", message);
+    it.work_mut().phase = Phase::Commit;
+}
+
+fn finished(it: &mut Requirement, ledger: &mut Ledger) {
+    let owner = it.owner();
+    it.status = RequirementStatus::Ready;
+    it.worktrees = Worktrees::Absent;
+    it.goal = None;
+    ledger.record(&owner, "requirement.finished", "Finished: committed, pushed and cleaned up");
+    let mut closed = Vec::new();
+    for bug in ledger.bugs.iter_mut().filter(|bug| bug.requirement == it.key) {
+        if bug.status == BugStatus::Open && bug.sent {
+            bug.status = BugStatus::Closed;
+            closed.push((bug.id, format!("Fixed: {}", bug.title)));
+        }
+    }
+    for (id, message) in closed {
+        ledger.record_about(&owner, "bug.closed", id.0, message);
+    }
+}

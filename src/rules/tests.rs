@@ -1,0 +1,1 @@
+//! Drives the rules with no store, git or agent.

@@ -1,0 +1,294 @@
+//! Filtered lists, one keyset page at a time.
+
+use jiff::Timestamp;
+use rusqlite::params_from_iter;
+use rusqlite::types::Value;
+use serde::{Deserialize, Serialize};
+use utoipa::IntoParams;
+
+use super::Reader;
+use super::reads::seconds;
+use super::rows::{Row, select};
+use crate::limits::PAGE_ITEMS;
+use crate::model::*;
+use crate::{Code, Error, Result};
+
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+pub struct Paging {
+    /// From 1 to 200. By default 200.
+    pub limit: Option<u32>,
+    /// The `next` of the page before.
+    pub cursor: Option<i64>,
+}
+
+pub struct Page<T> {
+    pub items: Vec<T>,
+    pub next: Option<i64>,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+pub struct RequirementFilter {
+    pub status: Option<RequirementStatus>,
+    pub workflow_status: Option<Stage>,
+    pub health: Option<Health>,
+    pub mode: Option<Mode>,
+    pub repo: Option<RepoName>,
+    /// Assigned to it, or has run for it.
+    pub agent: Option<AgentName>,
+    pub priority: Option<u32>,
+    pub updated_after: Option<Timestamp>,
+    /// Blocked or failed.
+    pub blocked: Option<bool>,
+    /// Text to find in the key, the title or the description.
+    pub q: Option<String>,
+    /// Archived ones too.
+    pub all: Option<bool>,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+pub struct ReleaseFilter {
+    pub status: Option<ReleaseStatus>,
+    pub workflow_status: Option<ReleaseStage>,
+    pub health: Option<Health>,
+    pub mode: Option<Mode>,
+    pub repo: Option<RepoName>,
+    /// Assigned to it, or has run for it.
+    pub agent: Option<AgentName>,
+    pub priority: Option<u32>,
+    pub updated_after: Option<Timestamp>,
+    /// Blocked or failed.
+    pub blocked: Option<bool>,
+    /// Text to find in the key or the title.
+    pub q: Option<String>,
+}
+
+/// A requirement's rows include those of the releases that hold it.
+#[derive(Clone, Debug, Default, Serialize, Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+pub struct OwnerFilter {
+    pub requirement: Option<Key>,
+    pub release: Option<Key>,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+pub struct JobFilter {
+    pub status: Option<JobStatus>,
+    pub role: Option<Role>,
+    #[serde(rename = "type")]
+    pub kind: Option<JobKind>,
+    pub agent: Option<AgentName>,
+    pub created_after: Option<Timestamp>,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+pub struct ApprovalFilter {
+    #[serde(rename = "type")]
+    pub kind: Option<ApprovalKind>,
+    /// Answered and cancelled ones too.
+    pub all: Option<bool>,
+}
+
+impl Reader<'_> {
+    /// Newest first.
+    pub fn requirements(
+        &self,
+        filter: &RequirementFilter,
+        paging: Paging,
+    ) -> Result<Page<Requirement>> {
+        Query::default()
+            .text("status = ?", filter.status)
+            .text("stage = ?", filter.workflow_status)
+            .text("health = ?", filter.health)
+            .text("mode = ?", filter.mode)
+            .text("id IN (SELECT requirement FROM requirement_repos WHERE repo = ?)", filter.repo.as_ref())
+            .text(
+                "(EXISTS (SELECT 1 FROM json_each(body, '$.assigned') WHERE value = ?)
+                  OR EXISTS (SELECT 1 FROM runs WHERE owner = 'requirement:' || key AND agent = ?))",
+                filter.agent.as_ref(),
+            )
+            .standing(filter.priority, filter.updated_after, filter.blocked)
+            .text(
+                "instr(lower(key || ' ' || (body ->> 'title') || ' ' || (body ->> 'description')), lower(?))",
+                filter.q.as_ref(),
+            )
+            .when(filter.all != Some(true), "NOT archived")
+            .page(self, Order::NewestFirst, paging)
+    }
+
+    /// Newest first.
+    pub fn releases(&self, filter: &ReleaseFilter, paging: Paging) -> Result<Page<Release>> {
+        Query::default()
+            .text("status = ?", filter.status)
+            .text("stage = ?", filter.workflow_status)
+            .text("health = ?", filter.health)
+            .text("mode = ?", filter.mode)
+            .text(
+                "id IN (SELECT release FROM release_members JOIN requirement_repos USING (requirement) WHERE repo = ?)",
+                filter.repo.as_ref(),
+            )
+            .text(
+                "(body ->> 'agent' = ? OR EXISTS (SELECT 1 FROM runs WHERE owner = 'release:' || key AND agent = ?))",
+                filter.agent.as_ref(),
+            )
+            .standing(filter.priority, filter.updated_after, filter.blocked)
+            .text("instr(lower(key || ' ' || (body ->> 'title')), lower(?))", filter.q.as_ref())
+            .page(self, Order::NewestFirst, paging)
+    }
+
+    /// Newest first.
+    pub fn jobs(&self, of: &OwnerFilter, filter: &JobFilter, paging: Paging) -> Result<Page<Job>> {
+        self.owned_by("owner", of)?
+            .text("status = ?", filter.status)
+            .text("role = ?", filter.role)
+            .text("kind = ?", filter.kind)
+            .text(
+                "EXISTS (SELECT 1 FROM runs WHERE job = jobs.id AND agent = ?)",
+                filter.agent.as_ref(),
+            )
+            .value(
+                "unixepoch(body ->> 'created_at', 'subsec') > ?",
+                filter.created_after.map(seconds),
+            )
+            .page(self, Order::NewestFirst, paging)
+    }
+
+    pub fn approvals(
+        &self,
+        of: &OwnerFilter,
+        filter: &ApprovalFilter,
+        paging: Paging,
+    ) -> Result<Page<Approval>> {
+        self.owned_by("owner", of)?
+            .text("kind = ?", filter.kind)
+            .when(filter.all != Some(true), "status = 'pending'")
+            .page(self, Order::OldestFirst, paging)
+    }
+
+    pub fn artifacts(
+        &self,
+        of: &OwnerFilter,
+        kind: Option<ArtifactKind>,
+        paging: Paging,
+    ) -> Result<Page<Artifact>> {
+        self.owned_by("owner", of)?.text("kind = ?", kind).page(self, Order::OldestFirst, paging)
+    }
+
+    /// Newest first.
+    pub fn operations(&self, of: &OwnerFilter, paging: Paging) -> Result<Page<Operation>> {
+        self.owned_by("owner", of)?.page(self, Order::NewestFirst, paging)
+    }
+
+    /// Newest first.
+    pub fn test_runs(&self, release: &Key, paging: Paging) -> Result<Page<TestRun>> {
+        self.release(release)?;
+        Query::default().text("release = ?", Some(release)).page(self, Order::NewestFirst, paging)
+    }
+
+    pub fn bugs(
+        &self,
+        of: &OwnerFilter,
+        status: Option<BugStatus>,
+        paging: Paging,
+    ) -> Result<Page<Bug>> {
+        self.check_exists(of)?;
+        Query::default()
+            .text("requirement = ?", of.requirement.as_ref())
+            .text("release = ?", of.release.as_ref())
+            .text("status = ?", status)
+            .page(self, Order::OldestFirst, paging)
+    }
+
+    /// Those after the cursor, in order.
+    pub fn events(&self, of: &OwnerFilter, paging: Paging) -> Result<Page<Event>> {
+        self.owned_by("entity", of)?.page(self, Order::OldestFirst, paging)
+    }
+
+    pub fn run_events(&self, run: RunId, paging: Paging) -> Result<Page<RunEvent>> {
+        Query::default().value("run = ?", Some(run.0)).page(self, Order::OldestFirst, paging)
+    }
+
+    fn check_exists(&self, of: &OwnerFilter) -> Result<()> {
+        of.requirement.as_ref().map(|key| self.requirement(key)).transpose()?;
+        of.release.as_ref().map(|key| self.release(key)).transpose().map(drop)
+    }
+
+    fn owned_by(&self, column: &str, of: &OwnerFilter) -> Result<Query> {
+        self.check_exists(of)?;
+        let with_releases = format!(
+            "{column} IN (SELECT 'requirement:' || ? UNION ALL SELECT 'release:' || releases.key
+                FROM requirements JOIN release_members ON requirement = requirements.id
+                JOIN releases ON releases.id = release WHERE requirements.key = ? COLLATE NOCASE)"
+        );
+        Ok(Query::default()
+            .text(&with_releases, of.requirement.as_ref())
+            .text(&format!("{column} = 'release:' || ?"), of.release.as_ref()))
+    }
+}
+
+enum Order {
+    OldestFirst,
+    NewestFirst,
+}
+
+/// Conditions that all have to hold. One whose value is `None` is left out.
+#[derive(Default)]
+struct Query {
+    conditions: String,
+    values: Vec<Value>,
+}
+
+impl Query {
+    fn when(mut self, applies: bool, condition: &str) -> Self {
+        if applies {
+            self.conditions += &format!("{condition} AND ");
+        }
+        self
+    }
+
+    /// The value stands for every `?` in the condition.
+    fn value(mut self, condition: &str, value: Option<impl Into<Value>>) -> Self {
+        let Some(value) = value else { return self };
+        self.values.extend(std::iter::repeat_n(value.into(), condition.matches('?').count()));
+        self.when(true, condition)
+    }
+
+    fn text(self, condition: &str, value: Option<impl ToString>) -> Self {
+        self.value(condition, value.map(|it| it.to_string()))
+    }
+
+    fn standing(
+        self,
+        priority: Option<u32>,
+        updated_after: Option<Timestamp>,
+        blocked: Option<bool>,
+    ) -> Self {
+        self.value("priority = ?", priority)
+            .value("updated > ?", updated_after.map(seconds))
+            .value("(health IN ('blocked', 'failed')) = ?", blocked)
+    }
+
+    fn page<T: Row>(self, reader: &Reader, order: Order, paging: Paging) -> Result<Page<T>> {
+        let limit = paging.limit.map_or(PAGE_ITEMS, |it| it as usize);
+        if !(1..=PAGE_ITEMS).contains(&limit) {
+            let code = if limit == 0 { Code::Invalid } else { Code::TooLarge };
+            let message = format!("A page holds 1 to {PAGE_ITEMS} items, not {limit}.");
+            return Err(Error::new(code, message).next("Follow the page's `next` cursor for more."));
+        }
+        let (after, direction) = match order {
+            Order::OldestFirst => ("id > ?", "ASC"),
+            Order::NewestFirst => ("id < ?", "DESC"),
+        };
+        let Self { conditions, mut values } = self.value(after, paging.cursor);
+        values.push((limit as i64 + 1).into());
+        let clause = format!("{conditions} TRUE ORDER BY id {direction} LIMIT ?");
+        let mut items: Vec<T> = select(reader.0, &clause, params_from_iter(values))?;
+        let more = items.len() > limit;
+        items.truncate(limit);
+        Ok(Page { next: items.last().filter(|_| more).map(Row::id), items })
+    }
+}

@@ -1,0 +1,125 @@
+//! SQLite, the only truth: one writer, a few readers, and all of the product's SQL.
+
+mod lists;
+mod load;
+mod open;
+mod reads;
+mod rows;
+mod save;
+mod settings;
+mod transition;
+
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, RwLock};
+
+use rusqlite::Connection;
+use tokio::sync::{Semaphore, mpsc, watch};
+
+pub use lists::*;
+pub use reads::Reader;
+pub use rows::Row;
+pub use transition::Change;
+
+use crate::faults::Faults;
+use crate::model::{RunEvent, Settings};
+use crate::{Code, Error, Result};
+
+const READERS: usize = 4;
+
+/// Cheap to clone.
+#[derive(Clone)]
+pub struct Store(Arc<Shared>);
+
+struct Shared {
+    path: PathBuf,
+    writer: Arc<tokio::sync::Mutex<Connection>>,
+    readers: Mutex<Vec<Connection>>,
+    reading: Arc<Semaphore>,
+    /// Replaced only by the writer, after the commit that changed it.
+    settings: RwLock<Arc<Settings>>,
+    changes: mpsc::UnboundedSender<Change>,
+    events: watch::Sender<()>,
+    run_events: watch::Sender<()>,
+    faults: Faults,
+}
+
+impl Store {
+    /// Creates or migrates the database. The receiver hears of each commit that someone must act on.
+    pub fn open(path: &Path, faults: Faults) -> Result<(Self, mpsc::UnboundedReceiver<Change>)> {
+        let writer = open::writer(path)?;
+        let settings = settings::load(&writer)?;
+        let (changes, listener) = mpsc::unbounded_channel();
+        let shared = Shared {
+            path: path.into(),
+            writer: Arc::new(writer.into()),
+            readers: Mutex::default(),
+            reading: Arc::new(Semaphore::new(READERS)),
+            settings: Arc::new(settings).into(),
+            changes,
+            events: watch::Sender::new(()),
+            run_events: watch::Sender::new(()),
+            faults,
+        };
+        Ok((Self(Arc::new(shared)), listener))
+    }
+
+    pub fn settings(&self) -> Arc<Settings> {
+        self.0.settings.read().expect("no holder panics").clone()
+    }
+
+    /// Changes after each commit that adds events. Readers then catch up from the table.
+    pub fn watch_events(&self) -> watch::Receiver<()> {
+        self.0.events.subscribe()
+    }
+
+    /// Changes after each batch of transcript lines, of any run.
+    pub fn watch_run_events(&self) -> watch::Receiver<()> {
+        self.0.run_events.subscribe()
+    }
+
+    /// Runs `read` on one consistent snapshot, off the async threads.
+    pub async fn read<T: Send + 'static>(
+        &self,
+        read: impl FnOnce(&Reader) -> Result<T> + Send + 'static,
+    ) -> Result<T> {
+        let permit = self.0.reading.clone().acquire_owned().await.map_err(Error::internal)?;
+        let shared = self.0.clone();
+        tokio::task::spawn_blocking(move || {
+            let idle = shared.readers.lock().expect("no holder panics").pop();
+            let mut connection = idle.map_or_else(|| open::reader(&shared.path), Ok)?;
+            let result = read(&Reader(&*connection.transaction()?));
+            shared.readers.lock().expect("no holder panics").push(connection);
+            drop(permit);
+            result
+        })
+        .await?
+    }
+
+    /// Once begun, `write` runs to its end, even if the caller goes away.
+    async fn write<T: Send + 'static>(
+        &self,
+        write: impl FnOnce(&mut Connection, &Shared) -> Result<T> + Send + 'static,
+    ) -> Result<T> {
+        let mut writer = self.0.writer.clone().lock_owned().await;
+        let shared = self.0.clone();
+        tokio::task::spawn_blocking(move || write(&mut writer, &shared)).await?
+    }
+
+    pub async fn append_run_events(&self, events: Vec<RunEvent>) -> Result<()> {
+        self.write(move |connection, shared| {
+            let transaction = connection.transaction()?;
+            events.iter().try_for_each(|event| rows::append(&transaction, event))?;
+            transaction.commit()?;
+            shared.run_events.send_replace(());
+            Ok(())
+        })
+        .await
+    }
+}
+
+impl From<rusqlite::Error> for Error {
+    fn from(cause: rusqlite::Error) -> Self {
+        Self::new(Code::Database, format!("The database failed: {cause}"))
+            .next("Check that the home's disk has room and can be written to, then try again.")
+    }
+}
