@@ -69,7 +69,7 @@ impl Redactor {
 /// A remote's URL, fit to show. Over HTTP the user name goes too, since it is often the token.
 pub fn redact_url(url: &str) -> String {
     static USER: LazyLock<Regex> =
-        pattern!(r"(?i)^(?:https?://((?:[^/:]*:.*?)??[^/]*)@|[a-z+]+://[^/:]*:([^/]*)@)");
+        pattern!(r"(?i)^(?:https?://([^/]*|[^/:]*:[0-9]*[^0-9/][^@]*)@|[a-z+]+://[^/:]*:([^/]*)@)");
     let user = USER.captures(url).and_then(|it| it.get(1).or(it.get(2))).map(|it| it.range());
     mask(url, user.into_iter().chain(url_credentials(url)).collect()).into_owned()
 }
@@ -90,7 +90,7 @@ static TOKEN: LazyLock<Regex> = pattern!(
         | (?:AKIA|ASIA)[A-Z0-9]{16}\b | AIza[\w-]{35} | ya29\.[\w-]{30,}        # AWS, Google
         | xox[abeprs]-\d[\w-]{15,} | [sr]k_live_\w{16,} | SG\.[\w-]{22}\.[\w-]{43}
         | npm_[[:alnum:]]{36} | pypi-AgE[\w-]{40,}
-        | eyJ[\w-]{10,}\.eyJ[\w-]{10,}\.[\w-]{16,} )                            # JWT
+        | eyJ\w{10,}\.eyJ[\w-]{10,}\.[\w-]{16,} )                               # JWT
     # A key's lines may be indented, escaped, in a diff, or cut off. A mention has none.
     | -----BEGIN\ [A-Z\ ]*PRIVATE\ KEY(?:\ BLOCK)?-----
       (?: (?: (?:[\s+-]|\\[rn])+
@@ -103,8 +103,8 @@ static TOKEN: LazyLock<Regex> = pattern!(
 fn url_credentials(text: &str) -> impl Iterator<Item = Range<usize>> {
     static CREDENTIAL: LazyLock<Regex> = pattern!(
         r#"(?x)
-        ://[^\s/:"'?\#\[]*:([^\s/"'?\#]+)@
-        | ://([[:word:]-]{20,}):?@
+        ://([[:word:]-]{20,})(?::x-oauth-basic|:)?@
+        | ://[^\s/:"'?\#\[]*:([^\s/"'?\#]+)@
         | [?&](?:(?:access_|private_|auth_)?token|api_?key|password|client_secret)
           =([[:word:].~%+-]{12,})"#
     );
@@ -235,4 +235,111 @@ fn looks_random(value: &str) -> bool {
     body.len() >= 20
         && body.iter().all(|it| it.is_ascii_alphanumeric() || b"+/_-".contains(it))
         && changes.count() >= 4
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn redactor(variables: &[(&str, &str)], path: &str, file: &str) -> Redactor {
+        let mut known = Known::default();
+        known.add_environment(&Environment::new(
+            variables.iter().map(|it| (it.0.into(), it.1.into())),
+        ));
+        known.add_file(path, file);
+        known.finish()
+    }
+
+    /// What stands between `«` and `»` must go, and nothing else. Redacting again changes nothing.
+    #[track_caller]
+    fn check(redactor: &Redactor, marked: &str) {
+        let parts = marked.split(['«', '»']).enumerate();
+        let expected: String = parts.map(|(at, it)| if at % 2 == 1 { MARK } else { it }).collect();
+        assert_eq!(redactor.redact(&marked.replace(['«', '»'], "")), expected);
+        assert!(matches!(redactor.redact(&expected), Cow::Borrowed(_)));
+    }
+
+    #[test]
+    fn credentials_in_the_environment_go_and_its_other_values_stay() {
+        let variables = [
+            ("OPENAI_API_KEY", "dummy-model-key"),
+            ("AWS_SECRET_ACCESS_KEY", "/k7Md3NG/bPx4fiCY9z1EXAMPLEKEY"),
+            ("DATABASE_URL", "postgres://app:tr0ub4dor3@db/app"),
+            ("PGPASSWORD", "postgres"),
+            ("SSH_AUTH_SOCK", "/tmp/ssh-a1b2c3/agent.1"),
+            ("SIGNING_KEY", "/home/me/keys/app.pem"),
+            ("GIT_AUTHOR_NAME", "Some-Body 2"),
+            ("PASSWORD_STORE_DIR", "my-store-2"),
+            ("COMMIT", "0ca31c7a1b2c3d4e5f60718293a4b5c6d7e8f901"),
+        ];
+        let it = redactor(&variables, "", "");
+        check(&it, "«dummy-model-key» «/k7Md3NG/bPx4fiCY9z1EXAMPLEKEY» «tr0ub4dor3»");
+        variables[3..].iter().for_each(|(_, value)| check(&it, value));
+    }
+
+    #[test]
+    fn credentials_in_copied_files_go() {
+        let env = "export DB_PASS='two words 1'\r\nAPI_TOKEN=abc123def # mine\nMODE=development\n\
+                   HOOK=9f8a7b6c5d4e3f2a1b0c9d8e\nBUCKET=uploads-production-2024\nSECRET=${OTHER}\n";
+        check(
+            &redactor(&[], ".env", env),
+            "«two words 1» «abc123def» «9f8a7b6c5d4e3f2a1b0c9d8e» development ${OTHER} \
+             uploads-production-2024",
+        );
+        let json = r#"{"db":{"host":"db.internal","password":"pa$$w0rd!"},"apiKey":"k-12345678"}"#;
+        check(&redactor(&[], "a.json", json), "db.internal «pa$$w0rd!» «k-12345678»");
+        check(&redactor(&[], "a.yml", "db:\n  password: pa55word9\n"), "«pa55word9»");
+        check(&redactor(&[], ".npmrc", "//host/:_authToken=abc123def\n"), "«abc123def»");
+        check(&redactor(&[], "master.key", "1a2b3c4d5e6f7a8b9c0d1e\n"), "«1a2b3c4d5e6f7a8b9c0d1e»");
+    }
+
+    #[test]
+    fn known_forms_go() {
+        let it = redactor(&[], "", "");
+        let body = "a1B2".repeat(9);
+        for start in ["ghp_", "github_pat_", "glpat-", "sk-ant-api03-", "sk-", "xoxb-1", "npm_"] {
+            check(&it, &format!("密钥«{start}{body}», «{start}{body}»"));
+        }
+        check(&it, &format!("id=«AKIA{}»", "A7".repeat(8)));
+        check(
+            &it,
+            "https://me:«p@ss»@host/a@b redis://:«pw»@host https://«0123456789abcdef0123»:x-oauth-basic@host https://host?token=«abcdef123456»&a",
+        );
+        check(&it, "task-list-of-things-to-do-and-more sk-learn http://host:80/a@b ssh://git@host");
+        check(&it, "postgres://app:${PASSWORD}@db https://user:{password}@host");
+    }
+
+    #[test]
+    fn a_private_key_goes_whole_and_a_mention_stays() {
+        let it = redactor(&[], "", "");
+        let [begin, end] = ["BEGIN", "END"].map(|it| format!("-----{it} RSA PRIVATE KEY-----"));
+        let line = "MIIE+/ab".repeat(8);
+        for gap in ["\n", "\r\n    ", "\\n", "\n+"] {
+            check(&it, &format!("a «{begin}{gap}{line}{gap}{line}{gap}Zg=={gap}{end}» b"));
+        }
+        check(&it, &format!("«{begin}\n{line}»\n[cut]"));
+        check(&it, &format!("if text.starts_with(\"{begin}\") {{"));
+    }
+
+    #[test]
+    fn json_is_redacted_at_any_depth() {
+        let mut value = serde_json::json!({"a": [{"s3cret-value": "is s3cret-value"}], "n": 1});
+        redactor(&[("MY_TOKEN", "s3cret-value")], "", "").redact_json(&mut value);
+        assert_eq!(value, serde_json::json!({"a": [{MARK: "is [redacted]"}], "n": 1}));
+    }
+
+    #[test]
+    fn a_remote_keeps_its_host_and_path() {
+        for (url, shown) in [
+            ("https://me:p@ss@host/a.git", "https://[redacted]@host/a.git"),
+            ("https://me:pa/ss@host/a.git", "https://[redacted]@host/a.git"),
+            ("https://token@host/a.git", "https://[redacted]@host/a.git"),
+            ("ssh://me:pass@host/a.git", "ssh://me:[redacted]@host/a.git"),
+            ("https://host:8443/a@b.git", "https://host:8443/a@b.git"),
+            ("ssh://git@host:22/a.git", "ssh://git@host:22/a.git"),
+            ("git@host:a.git", "git@host:a.git"),
+        ] {
+            assert_eq!(redact_url(url), shown);
+        }
+    }
 }

@@ -27,3 +27,6 @@ fn decode(bytes: &[u8]) -> String {
 fn file_name(path: &str) -> &str {
     path.rsplit('/').next().unwrap_or(path)
 }
+
+#[cfg(test)]
+mod tests;

@@ -4,20 +4,19 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use crate::limits::{EXCERPT_BYTES, excerpt};
+use crate::limits::{EXCERPT_BYTES, cut_mark, excerpt};
 use crate::model::Verdict;
 use crate::secret::pattern;
 
 /// The text that a terminal would be left with, and nothing that a terminal would obey.
-pub fn plain(bytes: &[u8]) -> String {
+pub fn plain(text: &str) -> String {
     static CONTROL: LazyLock<Regex> = pattern!(
         r"(?x) \x1b \[ [0-?]* [\x20-/]* [@-~]
         | \x1b \] [^\x07\x1b\n]* (?:\x07|\x1b\\)
         | \x1b [\x20-/]* [0-~]
-        | [\p{Cc}--[\t\n\r]]"
+        | [\p{Cc}--[\t\n\r\x1b]]+ | \x1b"
     );
-    let text = String::from_utf8_lossy(bytes);
-    let text = CONTROL.replace_all(&text, "");
+    let text = CONTROL.replace_all(text, "");
     let mut plain = String::with_capacity(text.len());
     for line in text.lines() {
         // A progress bar draws its line again after each carriage return.
@@ -60,5 +59,28 @@ pub fn shorten(text: &str, verdict: Verdict) -> String {
 }
 
 fn gap(bytes: usize) -> String {
-    if bytes == 0 { String::new() } else { crate::limits::cut_mark(bytes) }
+    if bytes == 0 { String::new() } else { cut_mark(bytes) }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn nothing_is_left_for_a_terminal_to_obey() {
+        let raw = "\x1b[1;31mred\x1b[0m\x1b(B\r\n\x1b]0;title\x07 10%\r100%\n\x07\u{9b}\0\tend";
+        assert_eq!(plain(raw), "red\n100%\n\tend\n");
+    }
+
+    #[test]
+    fn a_failure_in_the_middle_survives_the_cut() {
+        let noise = "好 passes\n".repeat(20_000);
+        let text = format!("start\n{noise}got 1\n--- FAIL: TestSub (0.00s)\n{noise}end\n");
+        let short = shorten(&text, Verdict::Failed);
+        assert!(short.starts_with("start\n") && short.ends_with("end\n"));
+        assert!(short.contains("got 1\n--- FAIL: TestSub"));
+
+        let flood = shorten(&"--- FAIL: TestSub\n".repeat(50_000), Verdict::Failed);
+        assert!(flood.len() <= EXCERPT_BYTES + 100);
+    }
 }

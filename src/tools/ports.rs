@@ -31,6 +31,7 @@ pub fn reserve(worktree: &Path) -> Result<u16> {
         Error::new(Code::Unavailable, "No range of ports from 20000 to 31999 is free on 127.0.0.1.")
             .next("Check that the loopback interface is up, or run `workspace gc`.")
     })?;
+    owners.retain(|_, owner| owner != worktree);
     owners.insert(port, worktree.to_owned());
     Ok(port)
 }

@@ -7,13 +7,13 @@ use tokio::task::spawn_blocking;
 
 use super::report::{self, Report, junit};
 use super::{environment, output};
-use crate::limits::MIB;
+use crate::limits::{MIB, excerpt};
 use crate::model::{Repo, TestResult, Verdict};
 use crate::process::Spec;
 use crate::secret::Redactor;
 use crate::{Machine, Result};
 
-/// How much output is read for counts and names: its start and its end.
+/// The most output that is read for counts.
 const READ_BYTES: usize = 16 * MIB;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -54,7 +54,10 @@ pub async fn run(
     let command = command.to_owned();
     let judge = move || {
         let whole = ran.stdout.len() <= READ_BYTES;
-        let plain = output::plain(&[ran.stdout, ran.stderr].concat());
+        let raw = [ran.stdout, ran.stderr].concat();
+        let raw = String::from_utf8_lossy(&raw);
+        // A flood gives no counts, so only its ends are worth reading.
+        let plain = output::plain(&if whole { raw } else { excerpt(&raw, MIB / 4).into() });
         let text = redactor.redact(&plain);
         let mut report = report::read(&command, &text, reports.finish());
         if !whole {

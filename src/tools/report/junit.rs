@@ -1,6 +1,6 @@
 //! JUnit XML files that a run wrote.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 use std::fs;
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
@@ -38,8 +38,7 @@ impl Watch {
         }
         // A build copies sample reports among a project's resources to its output folder.
         let tracked = folders::tracked(&self.worktree).unwrap_or_default();
-        let samples: std::collections::HashSet<_> =
-            tracked.iter().map(|it| file_name(it)).collect();
+        let samples: HashSet<_> = tracked.iter().map(|it| file_name(it)).collect();
         for (path, (_, size, ..)) in fresh {
             if samples.contains(file_name(&path)) {
                 continue;
@@ -78,7 +77,9 @@ pub(super) fn read(xml: &str, report: &mut Report) {
 fn nesting(xml: &str) -> usize {
     let (mut depth, mut deepest) = (0_usize, 0);
     for tag in xml.split('<') {
-        if tag.starts_with("testsuite") && !tag.trim_end().ends_with("/>") {
+        if tag.starts_with("testsuite")
+            && !tag.split_once('>').is_some_and(|it| it.0.ends_with('/'))
+        {
             depth += 1;
         } else if tag.starts_with("/testsuite") {
             depth = depth.saturating_sub(1);

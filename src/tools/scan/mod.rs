@@ -142,3 +142,6 @@ impl Folder<'_> {
         Some(toml::from_str(&self.text(path)?).unwrap_or_default())
     }
 }
+
+#[cfg(test)]
+mod tests;

@@ -72,9 +72,16 @@ pub fn detect(folder: &Folder) -> Option<Commands> {
         let own_runner = manager.name == "bun" && folder.paths().any(|it| it.contains(".test."));
         own_runner.then_some("bun test").or_else(|| members_test(folder, manager, &manifest))
     };
+    // Before a script pnpm installs again by itself, and that would write a lock file.
+    let test = test.map(|test| match test.strip_prefix("pnpm ") {
+        Some(rest) if !is_locked(&manager) => {
+            format!("pnpm --config.verify-deps-before-run=false {rest}")
+        }
+        _ => test.into(),
+    });
     Some(Commands {
         setup: installs.then(|| if is_locked(&manager) { frozen } else { loose }.into()),
-        test: test.map(Into::into),
+        test,
     })
 }
 

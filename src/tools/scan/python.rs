@@ -5,14 +5,14 @@
 use serde_json::Value;
 
 use super::Folder;
-use super::stacks::Commands;
+use super::stacks::{Commands, STACKS};
 use crate::tools::file_name;
 
 const MANIFESTS: [&str; 7] =
     ["pyproject.toml", "setup.py", "setup.cfg", "tox.ini", "pytest.ini", "Pipfile", "manage.py"];
 
 /// Poetry prefers an active environment to the project's own.
-const POETRY: &str = "env -u VIRTUAL_ENV -u CONDA_PREFIX POETRY_VIRTUALENVS_CREATE=true \
+pub const POETRY: &str = "env -u VIRTUAL_ENV -u CONDA_PREFIX POETRY_VIRTUALENVS_CREATE=true \
     POETRY_VIRTUALENVS_IN_PROJECT=true poetry";
 
 pub fn detect(folder: &Folder) -> Option<Commands> {
@@ -22,10 +22,14 @@ pub fn detect(folder: &Folder) -> Option<Commands> {
     let manifests: Vec<_> = folder.paths().filter(is_manifest).collect();
     let mut tests: Vec<_> = folder.paths().filter(|it| is_test_file(it)).collect();
     if manifests.is_empty() {
-        // Deeper down, they belong to an inner project or are another stack's helpers.
+        // Deeper down they belong to an inner project, and beside another stack they are helpers.
         let near = |it: &str| matches!(it.rsplit_once('/'), None | Some(("test" | "tests", _)));
         tests.retain(|it| folder.prefix.is_empty() && near(it));
         tests.first()?;
+        let mut others = STACKS.iter().filter(|(name, _)| *name != "python");
+        if others.any(|(_, detect)| detect(folder).is_some_and(|it| it.test.is_some())) {
+            return None;
+        }
     }
     let project = folder.toml("pyproject.toml").unwrap_or_default();
     let choose = |flag: &str, path: &str| {
@@ -67,36 +71,35 @@ fn runner(folder: &Folder, manifests: &[&str], tests: &[&str]) -> Option<String>
         return Some("manage.py test".into());
     }
     let mut sources = tests.iter().take(SAMPLE).filter_map(|it| folder.text(it));
-    if declared
-        || sources.any(|it| {
-            it.contains("pytest")
-                || it.contains("\ndef test")
-                || it.starts_with("def test")
-                || it.contains("\nclass Test")
-                    && !it.contains("unittest")
-                    && !it.contains("TestCase")
-        })
-    {
+    if declared || sources.any(|it| needs_pytest(&it)) {
         return Some("-m pytest".into());
     }
 
-    // Discovery enters packages only, so it must start in a folder of tests that is not one.
-    let packaged = |end: usize| folder.has(&format!("{}/__init__.py", &first[..end]));
-    let start = first.rmatch_indices('/').map(|(end, _)| end).find(|end| !packaged(*end));
-    let within = |end: usize| tests.iter().all(|it| it.starts_with(&first[..=end]));
+    let start = discovery_start(folder, first);
+    if tests.iter().any(|it| discovery_start(folder, it) != start) {
+        // unittest would quietly leave some out.
+        return Some("-m pytest".into());
+    }
     let mut command = "-m unittest discover".to_owned();
-    match start {
-        Some(end) if within(end) => {
-            command += &format!(" -s {}", shell_words::quote(&first[..end]))
-        }
-        // No one start would find them all.
-        Some(_) => return Some("-m pytest".into()),
-        None => {}
+    if let Some(start) = start {
+        command += &format!(" -s {}", shell_words::quote(start));
     }
     if tests.iter().any(|it| !file_name(it).starts_with("test")) {
         command += " -p '*test*.py'";
     }
     Some(command)
+}
+
+/// Discovery enters packages only, so it must start in the nearest folder that is not one.
+fn discovery_start<'a>(folder: &Folder, test: &'a str) -> Option<&'a str> {
+    let mut parents = test.rmatch_indices('/').map(|(end, _)| &test[..end]);
+    parents.find(|parent| !folder.has(&format!("{parent}/__init__.py")))
+}
+
+fn needs_pytest(source: &str) -> bool {
+    let starts = |start: &str| source.lines().any(|line| line.starts_with(start));
+    let bare_class = starts("class Test") && !source.contains("TestCase");
+    source.contains("pytest") || starts("def test") || starts("async def test") || bare_class
 }
 
 fn is_test_file(path: &str) -> bool {
