@@ -1,0 +1,101 @@
+//! Claude Code, through `claude -p` with stream-json in both directions.
+
+mod options;
+mod turn;
+
+use std::time::Duration;
+
+use futures_util::future::BoxFuture;
+use serde_json::{Value, json};
+
+use super::confinement::{Confinement, no_sandbox};
+use super::program::signed_out;
+use super::wire::{Incoming, Wire};
+use super::{AgentHealth, Cli, Driver, Launch, Step, Task, items, text};
+use crate::model::{Agent, RunEnd, Sandbox};
+use crate::{Code, Error};
+use options::UserSettings;
+
+pub struct Claude;
+
+impl Driver for Claude {
+    fn cli(&self) -> Option<Cli> {
+        let package = "@anthropic-ai/claude-code";
+        Some(Cli { program: "claude", package, sign_in: "claude auth login" })
+    }
+
+    fn work<'a>(&self, wire: &'a mut Wire, task: &'a Task<'a>) -> BoxFuture<'a, Step<Value>> {
+        Box::pin(work(wire, task))
+    }
+
+    fn inspect<'a>(
+        &self,
+        wire: &'a mut Wire,
+        launch: &'a Launch<'a>,
+        health: &'a mut AgentHealth,
+    ) -> BoxFuture<'a, Step> {
+        Box::pin(inspect(wire, launch, health))
+    }
+}
+
+/// How long Claude Code gets to save its session after its turn.
+const EXIT: Duration = Duration::from_secs(15);
+
+async fn work(wire: &mut Wire, task: &Task<'_>) -> Step<Value> {
+    let user = UserSettings::read(&task.launch).await?;
+    let mut confinement = Confinement::of(task);
+    loop {
+        wire.start(&options::for_job(task, &user, &confinement).await?)?;
+        match turn::converse(wire, task, &confinement).await {
+            Err(RunEnd::Failed(problem))
+                if problem.code == Code::Sandbox && confinement.sandboxed =>
+            {
+                confinement.lose_sandbox(wire, problem).await?;
+            }
+            end => return end,
+        }
+    }
+}
+
+async fn inspect(wire: &mut Wire, launch: &Launch<'_>, health: &mut AgentHealth) -> Step {
+    let user = UserSettings::read(launch).await?;
+    wire.start(&options::for_probe(launch, &user).await?)?;
+    let request = json!({"subtype": "initialize"});
+    wire.send(json!({"type": "control_request", "request_id": "probe", "request": request}));
+    let problem = loop {
+        match wire.next().await? {
+            Incoming::Message(reply) if reply["type"] == "control_response" => break None,
+            Incoming::Message(result) if result["type"] == "result" => {
+                let failed = || wire.failed(&format!("could not start: {}", cause(&result)));
+                break Some(sandbox_problem(launch.agent, &result).ok_or_else(failed)?);
+            }
+            _ => {}
+        }
+    };
+    wire.let_go(EXIT).await;
+    health.sandboxed = problem.is_none() && launch.agent.sandbox != Sandbox::FullAccess;
+
+    let status = wire.output(&launch.spec_with(["auth", "status"])).await?;
+    let status: Value = serde_json::from_slice(&status.stdout).unwrap_or_default();
+    health.signed_in = status["loggedIn"].as_bool();
+    if health.signed_in == Some(false) {
+        return Err(signed_out(launch.agent, "Claude Code has no login and no key.").into());
+    }
+    problem.map_or(Ok(()), |problem| Err(problem.into()))
+}
+
+fn sandbox_problem(agent: &Agent, result: &Value) -> Option<Error> {
+    (result["startup_failure_reason"] == "sandbox_required_unavailable").then(|| {
+        let cause = cause(result);
+        // The rest is advice on a setting that is ours to make.
+        let cause = cause.split(" · ").next().unwrap_or_default();
+        let remedy = "install bubblewrap and socat, and allow unprivileged user namespaces";
+        no_sandbox(agent, cause, remedy)
+    })
+}
+
+/// What a failed `result` says went wrong.
+fn cause(result: &Value) -> String {
+    let parts = items(&result["errors"]).chain([&result["result"]]).map(text);
+    parts.collect::<Vec<_>>().join("\n").trim().to_owned()
+}

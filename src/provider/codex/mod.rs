@@ -1,0 +1,132 @@
+//! Codex, through `codex app-server`: JSON-RPC, one object per line.
+
+mod thread;
+mod turns;
+
+use std::time::Duration;
+
+use futures_util::future::BoxFuture;
+use serde_json::{Value, json};
+
+use super::confinement::{Confinement, no_sandbox};
+use super::program::signed_out;
+use super::wire::{Incoming, Wire};
+use super::{AgentHealth, Cli, Driver, Launch, Step, Task, text};
+use crate::Error;
+use crate::model::{RunEnd, Sandbox};
+
+pub struct Codex;
+
+impl Driver for Codex {
+    fn cli(&self) -> Option<Cli> {
+        Some(Cli { program: "codex", package: "@openai/codex", sign_in: "codex login" })
+    }
+
+    fn work<'a>(&self, wire: &'a mut Wire, task: &'a Task<'a>) -> BoxFuture<'a, Step<Value>> {
+        Box::pin(work(wire, task))
+    }
+
+    fn inspect<'a>(
+        &self,
+        wire: &'a mut Wire,
+        launch: &'a Launch<'a>,
+        health: &'a mut AgentHealth,
+    ) -> BoxFuture<'a, Step> {
+        Box::pin(inspect(wire, launch, health))
+    }
+}
+
+async fn work(wire: &mut Wire, task: &Task<'_>) -> Step<Value> {
+    let config = connect(wire, &task.launch).await?;
+    let mut confinement = Confinement::of(task);
+    if confinement.sandboxed
+        && let Some(problem) = sandbox_problem(wire, &task.launch).await?
+    {
+        confinement.lose_sandbox(wire, problem).await?;
+    }
+
+    let mut params = thread::params(task, &confinement, &config).await;
+    let opened = match &task.assignment.session {
+        None => call(wire, "thread/start", params).await?,
+        Some(session) => {
+            params["threadId"] = json!(session);
+            params["excludeTurns"] = json!(true);
+            try_call(wire, "thread/resume", params).await?.map_err(RunEnd::SessionLost)?
+        }
+    };
+    let end = turns::converse(wire, task, &confinement, text(&opened["thread"]["id"])).await;
+    wire.let_go(Duration::from_secs(3)).await;
+    end
+}
+
+async fn inspect(wire: &mut Wire, launch: &Launch<'_>, health: &mut AgentHealth) -> Step {
+    let config = connect(wire, launch).await?;
+    let problem = sandbox_problem(wire, launch).await?;
+    health.sandboxed = problem.is_none() && launch.agent.sandbox != Sandbox::FullAccess;
+
+    let account = call(wire, "account/read", json!({})).await?;
+    let key = config["model_providers"][text(&config["model_provider"])]["env_key"].as_str();
+    let missing = match key {
+        Some(key) if launch.spec.environment.get(key).is_none() => {
+            Some(format!("the variable {key} is not set."))
+        }
+        None if account["account"].is_null() && account["requiresOpenaiAuth"] == true => {
+            Some("Codex has no login.".into())
+        }
+        _ => None,
+    };
+    health.signed_in = Some(missing.is_none());
+    let problem = missing.map(|cause| signed_out(launch.agent, &cause)).or(problem);
+    problem.map_or(Ok(()), |problem| Err(problem.into()))
+}
+
+/// Starts the server, and gives the user's configuration.
+async fn connect(wire: &mut Wire, launch: &Launch<'_>) -> Step<Value> {
+    let mut spec = launch.spec_with(["app-server"]);
+    // Started in the worktree, the server itself could read the configuration there.
+    spec.folder = launch.scratch.to_owned();
+    wire.start(&spec)?;
+    let client = json!({"name": "workspace", "version": env!("CARGO_PKG_VERSION")});
+    call(wire, "initialize", json!({"clientInfo": client})).await?;
+    wire.send(json!({"method": "initialized"}));
+    wire.recording = false;
+    let read = call(wire, "config/read", json!({})).await;
+    wire.recording = true;
+    Ok(read?["config"].take())
+}
+
+/// Where the sandbox cannot start, every command fails and yet the turn completes. So try it first.
+async fn sandbox_problem(wire: &mut Wire, launch: &Launch<'_>) -> Step<Option<Error>> {
+    let params = json!({
+        "command": ["/bin/sh", "-c", ":"],
+        "cwd": launch.scratch.to_str(),
+        "sandboxPolicy": {"type": "readOnly"},
+    });
+    let cause = match try_call(wire, "command/exec", params).await? {
+        Ok(ran) if ran["exitCode"] == 0 => return Ok(None),
+        Ok(ran) => text(&ran["stderr"]).to_owned(),
+        Err(refusal) => refusal.message,
+    };
+    let remedy = "install bubblewrap and allow unprivileged user namespaces";
+    Ok(Some(no_sandbox(launch.agent, &cause, remedy)))
+}
+
+async fn call(wire: &mut Wire, method: &str, params: Value) -> Step<Value> {
+    Ok(try_call(wire, method, params).await??)
+}
+
+/// A request before the first turn, when no notification matters yet. The method is also the id.
+async fn try_call(wire: &mut Wire, method: &str, params: Value) -> Step<Result<Value, Error>> {
+    wire.send(json!({"id": method, "method": method, "params": params}));
+    loop {
+        if let Incoming::Message(mut reply) = wire.next().await?
+            && reply["id"] == method
+            && reply["method"].is_null()
+        {
+            return Ok(match reply["error"]["message"].as_str() {
+                Some(cause) => Err(wire.failed(&format!("refused `{method}`: {cause}"))),
+                None => Ok(reply["result"].take()),
+            });
+        }
+    }
+}

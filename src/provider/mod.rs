@@ -1,0 +1,283 @@
+//! Agent providers. Each turns a job into a stream of common signals and one result.
+
+mod asks;
+mod claude;
+mod codex;
+mod command;
+mod confinement;
+mod pipes;
+mod placeholders;
+mod program;
+mod raw_output;
+mod reading;
+mod schema;
+mod wire;
+
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use futures_util::future::BoxFuture;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use tokio::sync::mpsc;
+use tokio_util::sync::CancellationToken;
+use utoipa::ToSchema;
+
+use crate::model::{
+    Agent, JobId, JobKind, Key, Permission, Provider, RepoName, RunEnd, RunEventKind, Subject,
+    Usage,
+};
+use crate::process::{Environment, Spec};
+use crate::{Code, Error, Machine, Result};
+pub use program::locate;
+use raw_output::RawOutput;
+use wire::Wire;
+
+/// Everything that one run of a job needs.
+#[derive(Clone, Debug)]
+pub struct Assignment {
+    pub job: JobId,
+    pub kind: JobKind,
+    pub attempt: u32,
+    /// The session to resume.
+    pub session: Option<String>,
+    pub prompt: String,
+    /// Where the agent starts: the worktree of a single repo, else the folder above the worktrees.
+    pub folder: PathBuf,
+    /// See [`Spec::exclusive`].
+    pub exclusive: PathBuf,
+    pub repos: Vec<AssignedRepo>,
+    /// Key and title.
+    pub requirement: Option<(Key, String)>,
+    /// Id and title.
+    pub step: Option<(String, String)>,
+    /// A release's members.
+    pub requirements: Vec<Key>,
+    /// The engine's own test result, for a `test` job.
+    pub tests_passed: Option<bool>,
+    /// Still holds the model keys: the CLI needs them, and its commands do not get them.
+    pub environment: Environment,
+    pub raw_output: PathBuf,
+}
+
+#[derive(Clone, Debug)]
+pub struct AssignedRepo {
+    pub name: RepoName,
+    /// The worktree.
+    pub path: PathBuf,
+    /// The bare repo that the worktree belongs to.
+    pub mirror: PathBuf,
+}
+
+/// What a run reports as it goes.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Signal {
+    /// The session can be resumed under this id from now on.
+    Session(String),
+    /// A whole message, cut to size but not redacted.
+    Said(RunEventKind, String),
+    /// To be added to this run's total.
+    Usage(Usage),
+    /// The run's time limits stand still until a [`Control`] answers it.
+    Ask { request: String, subject: Subject },
+    /// The agent no longer waits for that answer.
+    Withdrawn { request: String },
+}
+
+/// A person's word to a run. One that matches no open request is dropped.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Control {
+    Permission { request: String, decision: Permission, reason: Option<String> },
+    Answer { request: String, text: String },
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize, ToSchema)]
+pub struct AgentHealth {
+    pub installed: bool,
+    /// Whether it has a credential; only a run shows if that is accepted. Null when unknown.
+    pub signed_in: Option<bool>,
+    pub version: Option<String>,
+    /// Whether its sandbox starts on this machine and confines its coding jobs.
+    pub sandboxed: bool,
+    /// The cause and the remedy; null when all is well.
+    pub problem: Option<Error>,
+}
+
+impl AgentHealth {
+    /// Whether it can take jobs. One without a sandbox can: its commands need permission.
+    pub fn usable(&self) -> bool {
+        self.problem.as_ref().is_none_or(|problem| problem.code == Code::Sandbox)
+    }
+}
+
+/// The protocol of one kind of agent program.
+trait Driver: Sync {
+    /// The provider's own program, if it has one.
+    fn cli(&self) -> Option<Cli>;
+
+    /// Starts the agent on `wire`, and talks to it until it has the job's output.
+    fn work<'a>(&self, wire: &'a mut Wire, task: &'a Task<'a>) -> BoxFuture<'a, Step<Value>>;
+
+    /// Fills in what it can learn without a model request, and fails with the problem.
+    fn inspect<'a>(
+        &self,
+        wire: &'a mut Wire,
+        launch: &'a Launch<'a>,
+        health: &'a mut AgentHealth,
+    ) -> BoxFuture<'a, Step>;
+}
+
+fn driver(provider: Provider) -> &'static dyn Driver {
+    match provider {
+        Provider::Codex => &codex::Codex,
+        Provider::Claude => &claude::Claude,
+        Provider::Command => &command::Command,
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Cli {
+    program: &'static str,
+    /// On npm.
+    package: &'static str,
+    sign_in: &'static str,
+}
+
+/// A part of a run, which may turn out to be its end.
+type Step<T = ()> = Result<T, RunEnd>;
+
+impl From<Error> for RunEnd {
+    fn from(error: Error) -> Self {
+        Self::Failed(error)
+    }
+}
+
+struct Task<'a> {
+    launch: Launch<'a>,
+    assignment: &'a Assignment,
+}
+
+/// How to start an agent's program, for a job or for a health check.
+struct Launch<'a> {
+    agent: &'a Agent,
+    /// The program with the user's own arguments; a driver adds its own.
+    spec: Spec,
+    /// A private folder that goes when the run ends.
+    scratch: &'a Path,
+}
+
+impl Launch<'_> {
+    fn spec_with(&self, arguments: impl IntoIterator<Item = impl Into<OsString>>) -> Spec {
+        let mut spec = self.spec.clone();
+        spec.words.extend(arguments.into_iter().map(Into::into));
+        spec
+    }
+
+    /// The temp folder of the agent's commands. The machine's own may hold other worktrees.
+    fn temp(&self) -> PathBuf {
+        self.scratch.join(program::TEMP)
+    }
+}
+
+/// Runs a job once. Returns only when the whole process tree is gone, also after `cancel`.
+pub async fn run(
+    machine: &Machine,
+    agent: &Agent,
+    assignment: Assignment,
+    signals: mpsc::Sender<Signal>,
+    controls: mpsc::UnboundedReceiver<Control>,
+    cancel: CancellationToken,
+) -> RunEnd {
+    let Assignment { environment, folder, exclusive, raw_output, .. } = &assignment;
+    let driver = driver(agent.provider);
+    let prepared = async {
+        let spec = Spec {
+            words: program::words(agent, environment, folder).await?,
+            folder: folder.clone(),
+            environment: environment.clone(),
+            exclusive: Some(exclusive.clone()),
+        };
+        Ok((spec, program::Scratch::new(environment).await?, RawOutput::create(raw_output).await?))
+    };
+    let (spec, scratch, raw_output) = match prepared.await {
+        Ok(prepared) => prepared,
+        Err(error) => return RunEnd::Failed(error),
+    };
+    let sweep = || async {
+        if driver.cli().is_some() {
+            placeholders::sweep(&assignment).await;
+        }
+    };
+
+    let launch = Launch { agent, spec, scratch: scratch.path() };
+    let task = Task { launch, assignment: &assignment };
+    let mut wire = Wire::new(machine, agent, signals, controls, Some(raw_output));
+    sweep().await;
+    let worked = cancel.run_until_cancelled(async {
+        let output = driver.work(&mut wire, &task).await;
+        wire.withdraw_all().await;
+        output
+    });
+    let end = match worked.await {
+        Some(Ok(output)) => RunEnd::Output(output),
+        Some(Err(end)) => end,
+        None => RunEnd::Interrupted,
+    };
+    wire.close().await;
+    sweep().await;
+    scratch.remove().await;
+    end
+}
+
+/// Looks at an agent without spending a token.
+pub async fn health(machine: &Machine, agent: &Agent, environment: &Environment) -> AgentHealth {
+    let mut health = AgentHealth::default();
+    health.problem = match inspect(machine, agent, environment, &mut health).await {
+        Ok(()) => None,
+        Err(RunEnd::Failed(problem)) => Some(problem),
+        Err(end) => Some(Error::internal(format!("A health check ended as {end:?}."))),
+    };
+    health
+}
+
+async fn inspect(
+    machine: &Machine,
+    agent: &Agent,
+    environment: &Environment,
+    health: &mut AgentHealth,
+) -> Step {
+    const PATIENCE: Duration = Duration::from_secs(60);
+    let words = program::words(agent, environment, machine.home.root()).await?;
+    health.installed = true;
+    let scratch = program::Scratch::new(environment).await?;
+    let folder = scratch.path().to_owned();
+    let spec = Spec { words, folder, environment: environment.clone(), exclusive: None };
+    let launch = Launch { agent, spec, scratch: scratch.path() };
+    let mut wire = Wire::new(machine, agent, mpsc::channel(1).0, mpsc::unbounded_channel().1, None);
+    let driver = driver(agent.provider);
+    let inspected = tokio::time::timeout(PATIENCE, async {
+        if driver.cli().is_some() {
+            health.version =
+                program::version(&wire.output(&launch.spec_with(["--version"])).await?);
+        }
+        driver.inspect(&mut wire, &launch, health).await
+    });
+    let inspected = inspected.await.unwrap_or_else(|_| {
+        let message = format!("Agent `{}` did not answer within a minute.", agent.name);
+        Err(Error::new(Code::Timeout, message).next("Start its program in a terminal.").into())
+    });
+    wire.close().await;
+    scratch.remove().await;
+    inspected
+}
+
+/// The text at a place in a message, or `""`.
+fn text(value: &Value) -> &str {
+    value.as_str().unwrap_or_default()
+}
+
+/// The list at a place in a message, or an empty one.
+fn items(value: &Value) -> impl Iterator<Item = &Value> {
+    value.as_array().into_iter().flatten()
+}

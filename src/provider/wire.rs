@@ -1,0 +1,317 @@
+//! What every driver talks through: JSON lines to and from the agent, signals and controls to and
+//! from the engine, and the limits on both.
+
+use std::collections::VecDeque;
+use std::time::Duration;
+
+use serde_json::Value;
+use tokio::sync::mpsc;
+use tokio::time::{Instant, sleep_until, timeout};
+
+use super::asks::{Asks, Ruling, Wish};
+use super::pipes::{Printed, Process};
+use super::program::{failure, not_installed};
+use super::raw_output::RawOutput;
+use super::{Control, Signal, Step};
+use crate::limits::{EXCERPT_BYTES, KIB, MIB, PROVIDER_LINE_BYTES, TEXT_BYTES, excerpt};
+use crate::model::{Agent, Permission, Question, RunEventKind, Subject, Usage};
+use crate::process::{Output, Spec};
+use crate::{Code, Error, Machine};
+
+/// How much a run may say in all. The raw output keeps the end of what comes after.
+const TRANSCRIPT_BYTES: usize = 16 * MIB;
+/// What a message counts for on top of its text, so that short ones cannot go on without end.
+const MESSAGE_BYTES: usize = 256;
+const OPEN_ASKS: usize = 32;
+const ID_BYTES: usize = KIB;
+const STDERR_TAIL_BYTES: usize = 2 * KIB;
+
+pub struct Wire {
+    machine: Machine,
+    agent: Agent,
+    signals: mpsc::Sender<Signal>,
+    controls: mpsc::UnboundedReceiver<Control>,
+    raw_output: Option<RawOutput>,
+    /// Off while the agent's replies may hold the user's credentials.
+    pub recording: bool,
+    process: Option<Process>,
+    /// The process has printed JSON, so it did start.
+    spoke: bool,
+    stderr_tail: String,
+    asks: Asks,
+    /// Answers that needed no person.
+    rulings: VecDeque<Control>,
+    session: String,
+    transcript_room: Option<usize>,
+    silent_since: Instant,
+    /// Moves on by the time spent waiting for a person.
+    working_since: Instant,
+}
+
+pub enum Incoming {
+    Message(Value),
+    Control(Control),
+}
+
+impl Wire {
+    pub fn new(
+        machine: &Machine,
+        agent: &Agent,
+        signals: mpsc::Sender<Signal>,
+        controls: mpsc::UnboundedReceiver<Control>,
+        raw_output: Option<RawOutput>,
+    ) -> Self {
+        Self {
+            machine: machine.clone(),
+            agent: agent.clone(),
+            signals,
+            controls,
+            raw_output,
+            recording: true,
+            process: None,
+            spoke: false,
+            stderr_tail: String::new(),
+            asks: Asks::default(),
+            rulings: VecDeque::new(),
+            session: String::new(),
+            transcript_room: Some(TRANSCRIPT_BYTES),
+            silent_since: Instant::now(),
+            working_since: Instant::now(),
+        }
+    }
+
+    /// Starts the agent. One that was started before must have been let go.
+    pub fn start(&mut self, spec: &Spec) -> Step {
+        self.process = Some(Process::start(&self.machine.launcher, spec)?);
+        (self.spoke, self.stderr_tail) = (false, String::new());
+        Ok(())
+    }
+
+    /// Runs a short command of the agent's program to its end.
+    pub async fn output(&self, spec: &Spec) -> Step<Output> {
+        let limit = self.machine.config.silence_timeout;
+        let output = self.machine.launcher.run(spec, &[], limit, EXCERPT_BYTES).await?;
+        if matches!(output.exit, Some(126 | 127)) {
+            return Err(not_installed(&self.agent, &String::from_utf8_lossy(&output.stderr)).into());
+        }
+        Ok(output)
+    }
+
+    pub fn send(&mut self, message: Value) {
+        if let Some(process) = &mut self.process {
+            process.send(message.to_string());
+        }
+    }
+
+    /// The next JSON object from the agent, or the answer to one of its requests. Every other
+    /// line goes to the transcript. Fails when the agent exits or runs into a limit.
+    pub async fn next(&mut self) -> Step<Incoming> {
+        loop {
+            if let Some(ruling) = self.rulings.pop_front() {
+                return Ok(Incoming::Control(ruling));
+            }
+            let config = self.machine.config.clone();
+            let silence_ends = self.silent_since + config.silence_timeout;
+            let deadline = silence_ends.min(self.working_since + config.run_timeout);
+            let (waiting, began) = (self.is_waiting(), Instant::now());
+            let process = self.process.as_mut().expect("the driver has started its agent");
+            let event = tokio::select! {
+                printed = process.next() => Ok(printed),
+                Some(control) = self.controls.recv() => Err(control),
+                () = sleep_until(deadline), if !waiting => {
+                    return Err(self.timed_out(deadline == silence_ends).into());
+                }
+            };
+            if waiting {
+                self.working_since += began.elapsed();
+            }
+            match event {
+                Err(control) if self.asks.settle(&control) => {
+                    self.silent_since = Instant::now();
+                    return Ok(Incoming::Control(control));
+                }
+                Err(_) => {}
+                Ok(printed) => {
+                    let message = self.take(printed).await?;
+                    self.silent_since = Instant::now();
+                    if let Some(message) = message {
+                        return Ok(Incoming::Message(message));
+                    }
+                }
+            }
+        }
+    }
+
+    async fn take(&mut self, printed: Printed) -> Step<Option<Value>> {
+        let (line, is_stderr) = match printed {
+            Printed::Out(line) => (line, false),
+            Printed::Err(line) => (line, true),
+            Printed::Exit(exit) => return Err(self.exited(exit).into()),
+        };
+        if let Some(raw_output) = self.raw_output.as_ref().filter(|_| self.recording || is_stderr) {
+            raw_output.append(&line).await;
+        }
+        if line.strip_suffix(b"\n").unwrap_or(&line).len() > PROVIDER_LINE_BYTES {
+            return Err(self.failed("printed a line of more than 64 MiB.").into());
+        }
+        let is_long = line.len() > MIB;
+        let parse = move || {
+            let line = encoding_rs::UTF_8.decode_with_bom_removal(&line).0;
+            let is_object = !is_stderr && line.trim_start().starts_with('{');
+            let message = is_object.then(|| serde_json::from_str(&line).ok()).flatten();
+            message.ok_or_else(|| excerpt(line.trim_end(), EXCERPT_BYTES))
+        };
+        let parsed = match is_long {
+            true => tokio::task::spawn_blocking(parse).await.map_err(Error::from)?,
+            false => parse(),
+        };
+        let log = match parsed {
+            Ok(message) => {
+                self.spoke = true;
+                return Ok(Some(message));
+            }
+            Err(log) => log,
+        };
+        if is_stderr {
+            let tail = &mut self.stderr_tail;
+            tail.extend([&log, "\n"]);
+            tail.drain(..tail.ceil_char_boundary(tail.len().saturating_sub(STDERR_TAIL_BYTES)));
+        }
+        self.say(RunEventKind::Log, &log).await;
+        Ok(None)
+    }
+
+    /// Closes the agent's input, and gives it time to save its session and exit by itself.
+    pub async fn let_go(&mut self, patience: Duration) {
+        let exit = async {
+            while let Some(process) = &mut self.process {
+                process.close_input();
+                let printed = process.next().await;
+                if self.take(printed).await.is_err() {
+                    break;
+                }
+            }
+        };
+        let _ = timeout(patience, exit).await;
+    }
+
+    /// Returns when the process tree is gone.
+    pub async fn close(self) {
+        if let Some(process) = self.process {
+            process.end().await;
+        }
+        if let Some(raw_output) = self.raw_output {
+            raw_output.close().await;
+        }
+    }
+
+    pub async fn say(&mut self, kind: RunEventKind, text: &str) {
+        let Some(room) = self.transcript_room.filter(|_| !text.trim().is_empty()) else { return };
+        let text = excerpt(text, EXCERPT_BYTES);
+        self.transcript_room = room.checked_sub(text.len() + MESSAGE_BYTES);
+        self.signal(match self.transcript_room {
+            Some(_) => Signal::Said(kind, text),
+            None => Signal::Said(RunEventKind::Log, "[… the rest of the output is cut …]".into()),
+        })
+        .await;
+    }
+
+    pub async fn session(&mut self, id: &str) {
+        if id != self.session && (1..=ID_BYTES).contains(&id.len()) {
+            self.session = id.to_owned();
+            self.signal(Signal::Session(id.to_owned())).await;
+        }
+    }
+
+    pub async fn used(&self, usage: Usage) {
+        if usage != Usage::default() {
+            self.signal(Signal::Usage(usage)).await;
+        }
+    }
+
+    /// The decision comes back from [`Self::next`], whether it takes a person or not.
+    pub async fn permit(&mut self, wish: Wish<'_>, ruling: Ruling) -> Step {
+        let (decision, reason) = match ruling {
+            Ruling::Deny(reason) => (Permission::Deny, Some(reason.to_owned())),
+            Ruling::Ask if !self.asks.is_granted(&wish) => {
+                self.check_new(&wish.request)?;
+                self.asks.open_permission(&wish);
+                let summary = format!("{}\n\n{}", wish.action, excerpt(wish.why, KIB));
+                let subject = Subject::ProviderPermission {
+                    tool: excerpt(wish.tool, KIB),
+                    summary: excerpt(summary.trim(), TEXT_BYTES),
+                };
+                self.signal(Signal::Ask { request: wish.request, subject }).await;
+                return Ok(());
+            }
+            Ruling::Grant | Ruling::Ask => (Permission::Grant, None),
+        };
+        self.rulings.push_back(Control::Permission { request: wish.request, decision, reason });
+        Ok(())
+    }
+
+    pub async fn ask(&mut self, request: String, questions: Vec<Question>) -> Step {
+        self.check_new(&request)?;
+        self.asks.open_question(&request);
+        let subject = Subject::RequirementClarification { questions };
+        self.signal(Signal::Ask { request, subject }).await;
+        Ok(())
+    }
+
+    fn check_new(&self, request: &str) -> Step {
+        let fault = if self.asks.is_open(request) || request.len() > ID_BYTES {
+            "made a request whose id is in use or too long.".into()
+        } else if self.asks.waiting().len() >= OPEN_ASKS {
+            format!("made more than {OPEN_ASKS} requests without waiting for an answer.")
+        } else {
+            return Ok(());
+        };
+        Err(self.failed(&fault).into())
+    }
+
+    pub fn is_waiting(&self) -> bool {
+        self.asks.waiting().len() > 0
+    }
+
+    pub async fn withdraw(&mut self, request: String) {
+        if self.asks.withdraw(&request) {
+            self.signal(Signal::Withdrawn { request }).await;
+        }
+    }
+
+    pub async fn withdraw_all(&mut self) {
+        for request in self.asks.waiting().cloned().collect::<Vec<_>>() {
+            self.withdraw(request).await;
+        }
+    }
+
+    async fn signal(&self, signal: Signal) {
+        // Nobody listens to a health check.
+        let _ = self.signals.send(signal).await;
+    }
+
+    /// `what` reads as "Agent `name` {what}".
+    pub fn failed(&self, what: &str) -> Error {
+        failure(&self.agent, Code::AgentFailed, what)
+    }
+
+    fn exited(&self, exit: i32) -> Error {
+        let stderr = self.stderr_tail.trim();
+        if matches!(exit, 126 | 127) && !self.spoke {
+            return not_installed(&self.agent, &format!("exit code {exit}. {stderr}"));
+        }
+        self.failed(&format!("exited with code {exit} and gave no result.\n{stderr}"))
+    }
+
+    fn timed_out(&self, was_silent: bool) -> Error {
+        let config = &self.machine.config;
+        let (what, setting, limit) = match was_silent {
+            true => ("printed nothing for", "silence_timeout", config.silence_timeout),
+            false => ("had not finished after", "run_timeout", config.run_timeout),
+        };
+        let limit = jiff::SignedDuration::try_from(limit).unwrap_or_default();
+        let file = self.machine.home.config();
+        failure(&self.agent, Code::Timeout, &format!("{what} {limit:#}, and was stopped."))
+            .next(format!("If it needs longer, raise `{setting}` in {}.", file.display()))
+    }
+}
