@@ -1,1 +1,31 @@
+//! The supervision tree of `workspace`, and the typed handles that front ends hold.
+//!
+//! ```text
+//! Root
+//! ├─ Requirements ── Requirement (one per active key)
+//! ├─ Releases ────── Release (one per active key) ── PublishOperation
+//! ├─ Pools ───────── WorkerPool (one per role) ───── Run (one per running job)
+//! └─ Repos ───────── Repo (one per repo in use)
+//! ```
+//!
+//! No actor keeps anything that a restart would lose. Only entities are ever waited for, and they
+//! wait only for the store, so no two actors can wait for each other.
 
+mod agents;
+mod engine;
+mod entity;
+mod operation;
+mod pool;
+mod publish;
+mod release;
+mod repo;
+mod repos;
+mod requirement;
+mod root;
+mod run;
+mod supervisor;
+mod tree;
+
+pub use agents::AgentsHandle;
+pub use engine::{Engine, Options, ReleaseHandle, RequirementHandle};
+pub use repos::{Inspection, ReposHandle};

@@ -86,6 +86,18 @@ impl Subject {
         }
     }
 
+    /// The words in it that an agent wrote.
+    pub fn texts_mut(&mut self) -> Vec<&mut String> {
+        match self {
+            Self::ProviderPermission { tool, summary } => vec![tool, summary],
+            Self::RequirementClarification { questions } => questions
+                .iter_mut()
+                .flat_map(|it| it.choices.iter_mut().chain([&mut it.text]))
+                .collect(),
+            _ => Vec::new(),
+        }
+    }
+
     /// A valid response, or `None` where a person must write or decide one.
     pub fn suggested(&self) -> Option<Value> {
         match self {

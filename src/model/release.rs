@@ -81,6 +81,10 @@ impl Release {
         !self.is_closed() && self.build == ReleaseStatus::Integrated && !publishing
     }
 
+    pub fn is_green(&self, run: &TestRun) -> bool {
+        run.repos.iter().all(|repo| self.accepts(repo, &[]))
+    }
+
     /// Whether a repo's tests count as green, with `also` allowed to fail besides the waived ones.
     pub fn accepts(&self, tested: &TestedRepo, also: &[String]) -> bool {
         let waived = |name: &String| {

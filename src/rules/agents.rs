@@ -60,3 +60,12 @@ pub(super) fn policy<'a>(
         None => of_kind.next().ok_or_else(|| Error::not_found("policy", kind)),
     }
 }
+
+/// The policy that judges one requirement, or a release on behalf of its members.
+pub fn policy_for<'a, 'r>(
+    settings: &'a Settings,
+    kind: PolicyKind,
+    requirements: impl IntoIterator<Item = &'r Requirement>,
+) -> Result<&'a Policy> {
+    policy(settings, kind, requirements.into_iter().find_map(|it| it.assigned.policy(kind)))
+}

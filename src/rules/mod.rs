@@ -21,6 +21,7 @@ mod text;
 
 use jiff::Timestamp;
 
+pub use agents::policy_for;
 pub use command::*;
 pub use ledger::{LastIds, Ledger};
 pub use state::State;

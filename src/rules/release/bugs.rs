@@ -14,7 +14,7 @@ const MOST_BUGS: usize = 100;
 pub(super) fn reported(desk: &mut Desk, agent: &AgentName, output: TestOutput) -> Result<()> {
     let run =
         desk.test_run().cloned().ok_or_else(|| Error::internal("a report without a test run"))?;
-    let green = testing::red(desk.release, &run).next().is_none();
+    let green = desk.release.is_green(&run);
     if green && output.tests_ran == Some(false) && doubt_that_tests_ran(desk) {
         return Ok(());
     }

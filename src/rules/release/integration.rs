@@ -187,8 +187,8 @@ pub(super) fn needs_review(release: &Release) -> bool {
 
 /// Hand-made content has no coder to go back to, so one failed review stops for a person.
 pub(super) fn reviewed(desk: &mut Desk, agent: &AgentName, output: &ReviewOutput) -> Result<()> {
-    let assigned = desk.members().find_map(|it| it.assigned.development_policy.as_ref());
-    let policy = agents::policy(&desk.ledger.settings, PolicyKind::Development, assigned)?;
+    let policy =
+        agents::policy_for(&desk.ledger.settings, PolicyKind::Development, desk.members())?;
     let policy = Policy { max_rounds: 0, ..policy.clone() };
     let draft = Draft::new(ArtifactKind::ImplementationReview, agent.as_str(), String::new());
     let owner = desk.release.owner();

@@ -169,17 +169,9 @@ fn missing(repo: &TestedRepo) -> Option<MissingCommand> {
     Some(MissingCommand { repo: repo.repo.clone(), why })
 }
 
-/// The repos whose tests failed, apart from failures that a person waived.
-pub(super) fn red<'a>(
-    release: &'a Release,
-    run: &'a TestRun,
-) -> impl Iterator<Item = &'a TestedRepo> {
-    run.repos.iter().filter(|repo| !release.accepts(repo, &[]))
-}
-
 fn judge(desk: &mut Desk, run: &TestRun) {
-    let red: Vec<_> = red(desk.release, run).cloned().collect();
-    let on_target_too = |it: &TestedRepo| desk.release.accepts(it, &it.failing_on_target);
+    let red: Vec<_> = run.repos.iter().filter(|it| !desk.release.accepts(it, &[])).collect();
+    let on_target_too = |it: &&TestedRepo| desk.release.accepts(it, &it.failing_on_target);
     if red.is_empty() && desk.release.accepted == features(desk) {
         conclude(
             desk,

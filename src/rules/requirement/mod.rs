@@ -94,7 +94,7 @@ pub(super) fn take_output(
 fn policy(requirement: &Requirement, ledger: &Ledger) -> Result<Policy> {
     let kind =
         if requirement.cycles.is_empty() { PolicyKind::Analysis } else { PolicyKind::Development };
-    agents::policy(&ledger.settings, kind, requirement.assigned.policy(kind)).cloned()
+    agents::policy_for(&ledger.settings, kind, [requirement]).cloned()
 }
 
 fn block(requirement: &mut Requirement, ledger: &mut Ledger, block: Block) {

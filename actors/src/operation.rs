@@ -1,0 +1,96 @@
+//! Performs one operation, and sends its notes and its result back to its owner.
+
+use std::sync::Arc;
+
+use futures_util::future::BoxFuture;
+use workspace_core::model::*;
+use workspace_core::rules::Command;
+use workspace_core::work::{self, Context, Host, Lane, Scope, Turn};
+use workspace_core::{Code, Result};
+
+use crate::repo;
+use crate::tree::{Tree, contained};
+
+pub(crate) async fn perform(tree: Arc<Tree>, operation: Operation) {
+    let result = contained(attempt(&tree, &operation)).await;
+    report(&tree, &operation, result).await;
+}
+
+pub(crate) async fn attempt(tree: &Arc<Tree>, operation: &Operation) -> Result<Outcome> {
+    let Operation { id, owner, task, .. } = operation;
+    let _floor = match task {
+        Task::Baseline => None,
+        _ => Some(tree.floor(owner).await),
+    };
+    tracing::info!(%owner, %id, task = task.name(), "operation started");
+    let scope = scope(tree, owner).await?;
+    let result = work::perform(&context(tree, Some((owner.clone(), *id))), &scope, task).await;
+    tree.faults.reach(format_args!("performed {}", task.name()))?;
+    result
+}
+
+pub(crate) async fn report(tree: &Tree, operation: &Operation, result: Result<Outcome>) {
+    let Operation { id, owner, .. } = operation;
+    match &result {
+        Ok(_) => tracing::info!(%owner, %id, "operation ended"),
+        Err(error) => tracing::warn!(%owner, %id, code = %error.code, "operation failed"),
+    }
+    // Any other refusal would leave the operation running with nobody at it.
+    if let Err(error) = tree.report(owner, Command::Performed(*id, result)).await
+        && error.code != Code::WrongState
+    {
+        tracing::error!(%owner, %id, %error, "an operation's result was refused");
+        let _ = tree.report(owner, Command::Performed(*id, Err(error))).await;
+    }
+}
+
+pub(crate) async fn scope(tree: &Tree, owner: &Owner) -> Result<Scope> {
+    let owner = owner.clone();
+    tree.store
+        .read(move |reader| match &owner {
+            Owner::Requirement(key) => Ok(Scope::Requirement(reader.requirement(key)?.into())),
+            Owner::Release(key) => {
+                let release = reader.release(key)?;
+                let test_run = release
+                    .test_run
+                    .map(|id| reader.get::<TestRun>(id.0).map(Box::new))
+                    .transpose()?;
+                Ok(Scope::Release {
+                    members: reader.members(&release)?,
+                    release: release.into(),
+                    test_run,
+                })
+            }
+        })
+        .await
+}
+
+/// Work outside an operation has nowhere to put notes, and needs none.
+pub(crate) fn context(tree: &Arc<Tree>, operation: Option<(Owner, OperationId)>) -> Context {
+    Context {
+        machine: tree.machine.clone(),
+        settings: tree.store.settings(),
+        host: Arc::new(Actors { tree: tree.clone(), operation }),
+    }
+}
+
+struct Actors {
+    tree: Arc<Tree>,
+    operation: Option<(Owner, OperationId)>,
+}
+
+impl Host for Actors {
+    fn turn(&self, repo: &RepoName, lane: Lane) -> BoxFuture<'static, Result<Turn>> {
+        let (tree, repo) = (self.tree.clone(), repo.clone());
+        Box::pin(async move { repo::turn(&tree, &repo, lane).await })
+    }
+
+    fn note(&self, repo: &RepoName, note: Note) -> BoxFuture<'static, Result<()>> {
+        let (tree, operation, repo) = (self.tree.clone(), self.operation.clone(), repo.clone());
+        Box::pin(async move {
+            let Some((owner, id)) = operation else { return Ok(()) };
+            tree.faults.reach(format_args!("note {repo} {note:?}"))?;
+            tree.report(&owner, Command::Note(id, repo, note)).await.map(drop)
+        })
+    }
+}

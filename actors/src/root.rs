@@ -1,0 +1,170 @@
+//! The top of the tree. It passes each commit on to whoever has new work, and recovers.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use ractor::{Actor, ActorCell, ActorId, ActorProcessingErr, ActorRef, SpawnErr, SupervisionEvent};
+use strum::VariantArray;
+use tokio_util::task::AbortOnDropHandle;
+use workspace_core::Result;
+use workspace_core::model::*;
+use workspace_core::rules::Command;
+use workspace_core::rules::release::share_a_target;
+use workspace_core::store::Change;
+
+use crate::entity::EntityMsg;
+use crate::pool::{PoolMsg, WorkerPool};
+use crate::release::{self, ReleaseActor};
+use crate::repo::RepoActor;
+use crate::requirement::RequirementActor;
+use crate::supervisor::{Child, STOP_LIMIT, Supervisor};
+use crate::tree::Tree;
+
+pub(crate) struct Root;
+
+pub(crate) enum RootMsg {
+    Committed(Change),
+}
+
+pub(crate) struct RootState {
+    tree: Arc<Tree>,
+    branches: HashMap<ActorId, Branch>,
+    errands: Vec<AbortOnDropHandle<()>>,
+}
+
+#[derive(Clone, Copy, Debug, VariantArray)]
+enum Branch {
+    Repos,
+    Requirements,
+    Releases,
+    Pools,
+}
+
+impl Actor for Root {
+    type Msg = RootMsg;
+    type State = RootState;
+    type Arguments = Arc<Tree>;
+
+    async fn pre_start(
+        &self,
+        myself: ActorRef<RootMsg>,
+        tree: Arc<Tree>,
+    ) -> Result<RootState, ActorProcessingErr> {
+        let mut state = RootState { tree, branches: HashMap::new(), errands: Vec::new() };
+        for branch in Branch::VARIANTS {
+            state.grow(*branch, myself.get_cell()).await?;
+        }
+        state.recover();
+        Ok(state)
+    }
+
+    async fn handle(
+        &self,
+        _: ActorRef<RootMsg>,
+        RootMsg::Committed(change): RootMsg,
+        state: &mut RootState,
+    ) -> Result<(), ActorProcessingErr> {
+        let tree = state.tree.clone();
+        match change {
+            Change::Entity(owner) => tree.tell(&owner, EntityMsg::Wake),
+            Change::Job(role, job) => tree.pools.tell(&role, PoolMsg::Wake(Some(job))),
+            Change::Queue(key) => state.errand(async move { advance(&tree, key).await }),
+            Change::Published(key) => state.errand(look_at_rivals(tree, key)),
+            Change::Settings => state.errand(wake_all(tree)),
+        }
+        Ok(())
+    }
+
+    async fn handle_supervisor_evt(
+        &self,
+        myself: ActorRef<RootMsg>,
+        event: SupervisionEvent,
+        state: &mut RootState,
+    ) -> Result<(), ActorProcessingErr> {
+        if let SupervisionEvent::ActorFailed(child, cause) = event
+            && let Some(branch) = state.branches.remove(&child.get_id())
+        {
+            tracing::error!(%cause, "the supervisor of {branch:?} failed; restarting it");
+            state.grow(branch, myself.get_cell()).await?;
+            state.recover();
+        }
+        Ok(())
+    }
+
+    async fn post_stop(
+        &self,
+        myself: ActorRef<RootMsg>,
+        state: &mut RootState,
+    ) -> Result<(), ActorProcessingErr> {
+        // Runs go first, while their entities can still record how they ended.
+        if let Some(pools) = state.tree.pools.supervisor() {
+            let _ = pools.stop_and_wait(None, Some(STOP_LIMIT)).await;
+        }
+        myself.stop_children_and_wait(None, Some(STOP_LIMIT)).await;
+        Ok(())
+    }
+}
+
+impl RootState {
+    async fn grow(&mut self, branch: Branch, root: ActorCell) -> Result<(), SpawnErr> {
+        async fn spawn<A: Child>(tree: Arc<Tree>, root: ActorCell) -> Result<ActorId, SpawnErr> {
+            Ok(Actor::spawn_linked(None, Supervisor::<A>::default(), tree, root).await?.0.get_id())
+        }
+        let tree = self.tree.clone();
+        let id = match branch {
+            Branch::Repos => spawn::<RepoActor>(tree, root).await?,
+            Branch::Requirements => spawn::<RequirementActor>(tree, root).await?,
+            Branch::Releases => spawn::<ReleaseActor>(tree, root).await?,
+            Branch::Pools => spawn::<WorkerPool>(tree, root).await?,
+        };
+        self.branches.insert(id, branch);
+        Ok(())
+    }
+
+    /// Recovery is the normal path: every unfinished row is driven again.
+    fn recover(&mut self) {
+        let tree = self.tree.clone();
+        self.errand(async move {
+            for operation in tree.store.read(|it| it.running_operations(None)).await? {
+                tree.tell(&operation.owner, EntityMsg::Wake);
+            }
+            wake_all(tree).await
+        });
+    }
+
+    fn errand(&mut self, errand: impl Future<Output = Result<()>> + Send + 'static) {
+        self.errands.retain(|it| !it.is_finished());
+        self.errands.push(AbortOnDropHandle::new(tokio::spawn(async {
+            if let Err(error) = errand.await {
+                tracing::warn!(%error, "could not pass on a change");
+            }
+        })));
+    }
+}
+
+async fn advance(tree: &Tree, release: Key) -> Result<()> {
+    tree.report(&Owner::Release(release), Command::Advance).await.map(drop)
+}
+
+async fn wake_all(tree: Arc<Tree>) -> Result<()> {
+    for role in Role::VARIANTS {
+        tree.pools.tell(role, PoolMsg::Wake(None));
+    }
+    for release in tree.store.read(|it| it.live_releases()).await? {
+        if release.queue == QueuePlace::Head {
+            tree.tell(&release.owner(), EntityMsg::Wake);
+        }
+        advance(&tree, release.key).await?;
+    }
+    Ok(())
+}
+
+/// A publish moves the target under every other release that was integrated on it.
+async fn look_at_rivals(tree: Arc<Tree>, key: Key) -> Result<()> {
+    let (published, live) =
+        tree.store.read(move |it| Ok((it.release(&key)?, it.live_releases()?))).await?;
+    for rival in live.iter().filter(|it| it.is_watchable() && share_a_target(&published, it)) {
+        release::look(&tree, &rival.key).await?;
+    }
+    Ok(())
+}

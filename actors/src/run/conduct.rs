@@ -1,0 +1,152 @@
+//! One run from start to end: ready the worktrees, brief the agent, record what it says and does.
+
+use jiff::Timestamp;
+use tokio::sync::mpsc;
+use tokio_util::sync::CancellationToken;
+use workspace_core::model::*;
+use workspace_core::prompt::Briefing;
+use workspace_core::provider::{self, Control, Signal};
+use workspace_core::rules::JobCommand;
+use workspace_core::secret::Redactor;
+use workspace_core::work::{self, Aftermath};
+use workspace_core::{Code, Error, Result};
+
+use super::Claim;
+use crate::operation;
+use crate::tree::contained;
+
+/// Signals that may wait to be stored. Past that the agent waits, so a flood costs no memory.
+const BATCH: usize = 256;
+
+pub(super) async fn conduct(
+    claim: Claim,
+    controls: mpsc::UnboundedReceiver<Control>,
+    cancel: CancellationToken,
+) {
+    let Claim { owner, job, run, .. } = &claim;
+    tracing::info!(%owner, %job, %run, "run started");
+    let mut usage = Usage::default();
+    let end = contained(attempt(&claim, controls, cancel, &mut usage))
+        .await
+        .unwrap_or_else(RunEnd::Failed);
+    tracing::info!(%owner, %job, %run, "run ended");
+    if let Err(error) = claim.report(JobCommand::End { run: *run, end, usage }).await {
+        tracing::error!(%owner, %run, %error, "a run's end was refused");
+        let _ =
+            claim.report(JobCommand::End { run: *run, end: RunEnd::Failed(error), usage }).await;
+    }
+}
+
+async fn attempt(
+    claim: &Claim,
+    controls: mpsc::UnboundedReceiver<Control>,
+    cancel: CancellationToken,
+    usage: &mut Usage,
+) -> Result<RunEnd> {
+    let Claim { tree, owner, job, run } = claim.clone();
+    let context = operation::context(&tree, None);
+    let ready = async {
+        let floor = tree.floor(&owner).await;
+        let scope = operation::scope(&tree, &owner).await?;
+        let briefing = tree.store.read(move |it| Briefing::load(it, scope, job, run)).await?;
+        let scene = work::before_run(&context, &briefing.scope, briefing.job.kind).await?;
+        Ok::<_, Error>((floor, briefing, scene))
+    };
+    let Some(ready) = cancel.run_until_cancelled(ready).await else {
+        return Ok(RunEnd::Interrupted);
+    };
+    let (_floor, briefing, Some(scene)) = ready? else { return Ok(RunEnd::Moved) };
+
+    let agent = context.settings.agent(&briefing.run.agent)?;
+    let (machine, settings) = (context.machine.clone(), context.settings.clone());
+    let (briefing, assignment, redactor) = tokio::task::spawn_blocking(move || {
+        let assignment = briefing.assignment(&machine, &settings)?;
+        let repos = assignment.repos.iter().filter_map(|it| settings.repo(&it.name).ok());
+        let redactor = Redactor::for_repos(&machine, repos);
+        Ok::<_, Error>((briefing, assignment, redactor))
+    })
+    .await??;
+
+    let (signals, inbox) = mpsc::channel(BATCH);
+    let working = provider::run(&context.machine, agent, assignment, signals, controls, cancel);
+    let (end, ()) = tokio::join!(working, listen(claim, &redactor, inbox, usage));
+
+    let kind = briefing.job.kind;
+    Ok(match (work::after_run(&context, &briefing.scope, kind, scene).await?, end) {
+        (Aftermath::Moved, RunEnd::Output(_)) => RunEnd::Moved,
+        (Aftermath::SetAside { refs }, end) => {
+            let saved = format!(
+                "Files changed during a read-only run. They are saved at {}.",
+                refs.join(", ")
+            );
+            store(claim, vec![line(claim, RunEventKind::Log, saved.clone())]).await;
+            match end {
+                RunEnd::Output(_) if kind.role() == Role::Review => RunEnd::SessionLost(
+                    Error::new(Code::AgentFailed, format!("The review is void. {saved}")),
+                ),
+                end => redacted(end, &redactor),
+            }
+        }
+        (_, end) => redacted(end, &redactor),
+    })
+}
+
+fn redacted(mut end: RunEnd, redactor: &Redactor) -> RunEnd {
+    match &mut end {
+        RunEnd::Output(output) => redactor.redact_json(output),
+        RunEnd::Failed(error) | RunEnd::SessionLost(error) => {
+            error.message = redactor.redact(&error.message).into()
+        }
+        RunEnd::RateLimited(_) | RunEnd::Interrupted | RunEnd::Moved => {}
+    }
+    end
+}
+
+/// The transcript goes to the store in batches, and never through a mailbox.
+async fn listen(
+    claim: &Claim,
+    redactor: &Redactor,
+    mut inbox: mpsc::Receiver<Signal>,
+    usage: &mut Usage,
+) {
+    let (run, mut signals) = (claim.run, Vec::new());
+    while inbox.recv_many(&mut signals, BATCH).await > 0 {
+        let (mut lines, mut commands) = (Vec::new(), Vec::new());
+        for signal in signals.drain(..) {
+            match signal {
+                Signal::Said(kind, text) => {
+                    lines.push(line(claim, kind, redactor.redact(&text).into()))
+                }
+                Signal::Usage(more) => usage.add(more),
+                Signal::Session(id) => commands.push(JobCommand::Session { run, id }),
+                Signal::Withdrawn { request } => {
+                    commands.push(JobCommand::Withdraw { run, request })
+                }
+                Signal::Ask { request, mut subject } => {
+                    subject
+                        .texts_mut()
+                        .into_iter()
+                        .for_each(|text| *text = redactor.redact(text).into());
+                    commands.push(JobCommand::Ask { run, request, subject });
+                }
+            }
+        }
+        store(claim, lines).await;
+        for command in commands {
+            // It is refused only when the run is over, and then the run is being stopped.
+            let _ = claim.report(command).await;
+        }
+    }
+}
+
+fn line(claim: &Claim, kind: RunEventKind, text: String) -> RunEvent {
+    RunEvent { id: 0, run: claim.run, at: Timestamp::now(), kind, text }
+}
+
+async fn store(claim: &Claim, lines: Vec<RunEvent>) {
+    if !lines.is_empty()
+        && let Err(error) = claim.tree.store.append_run_events(lines).await
+    {
+        tracing::warn!(run = %claim.run, %error, "could not store part of a transcript");
+    }
+}

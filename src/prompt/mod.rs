@@ -1,0 +1,139 @@
+//! Turns a job into what its agent is handed: the prompt, the folders and the environment.
+
+mod view;
+
+use std::collections::BTreeMap;
+use std::sync::LazyLock;
+
+use minijinja::syntax::SyntaxConfig;
+use minijinja::value::Serde;
+use minijinja::{AutoEscape, UndefinedBehavior};
+
+use crate::model::*;
+use crate::process::Environment;
+use crate::provider::{AssignedRepo, Assignment};
+use crate::store::Reader;
+use crate::work::Scope;
+use crate::{Error, Machine, Result, tools};
+
+/// Everything from the database that one run's prompt is made of.
+pub struct Briefing {
+    pub scope: Scope,
+    pub job: Job,
+    pub run: Run,
+    texts: BTreeMap<ArtifactId, String>,
+    /// Open and dismissed ones.
+    bugs: Vec<Bug>,
+}
+
+impl Briefing {
+    pub fn load(reader: &Reader, scope: Scope, job: JobId, run: RunId) -> Result<Self> {
+        let (mut texts, mut bugs) = (BTreeMap::new(), Vec::new());
+        for requirement in requirements(&scope) {
+            let designs = view::designs(requirement)
+                .map(|it| [it.requirement_design_id, it.technical_design_id]);
+            for id in designs.into_iter().flatten().chain(requirement.work().findings) {
+                texts.insert(id, reader.artifact_text(id)?);
+            }
+            bugs.extend(reader.live_bugs(&requirement.key)?);
+        }
+        Ok(Self { scope, job: reader.get(job.0)?, run: reader.get(run.0)?, texts, bugs })
+    }
+
+    /// Blocks: it reads diffs and instruction files from git.
+    pub fn assignment(&self, machine: &Machine, settings: &Settings) -> Result<Assignment> {
+        let (home, job) = (&machine.home, &self.job);
+        let names: Vec<_> = match &self.scope {
+            Scope::Requirement(it) => it.repos.iter().map(|it| &it.repo).collect(),
+            Scope::Release { release, .. } => release.repos.iter().map(|it| &it.repo).collect(),
+        };
+        let assigned = |name: &RepoName| AssignedRepo {
+            name: name.clone(),
+            path: home.worktree(&job.owner, name),
+            mirror: home.mirror(name),
+        };
+        // A job about one repo sees only that one.
+        let wanted = |name: &&RepoName| job.repo.as_ref().is_none_or(|only| only == *name);
+        let repos: Vec<_> = names.into_iter().filter(wanted).map(assigned).collect();
+        let first = repos.first().ok_or_else(|| Error::internal("a job without a repo"))?;
+        let (requirement, members, tests_passed) = match &self.scope {
+            Scope::Requirement(it) => (Some(it), Vec::new(), None),
+            Scope::Release { release, test_run, .. } => {
+                let run = test_run.as_ref().filter(|_| job.kind == JobKind::Test);
+                (None, release.members.clone(), run.map(|run| release.is_green(run)))
+            }
+        };
+        Ok(Assignment {
+            job: job.id,
+            kind: job.kind,
+            attempt: job.attempt,
+            session: job.session.as_ref().map(|it| it.id.clone()),
+            prompt: self.render(settings, &repos)?,
+            folder: if repos.len() == 1 { first.path.clone() } else { home.folder(&job.owner) },
+            exclusive: home.folder(&job.owner),
+            requirement: requirement.map(|it| (it.key.clone(), it.title.clone())),
+            step: requirement
+                .and_then(|it| it.step())
+                .map(|it| (it.plan.id.clone(), it.plan.title.clone())),
+            requirements: members,
+            tests_passed,
+            environment: environment(machine, settings.repo(&first.name)?, first)?,
+            raw_output: home.raw_output(self.run.id),
+            repos,
+        })
+    }
+
+    fn render(&self, settings: &Settings, repos: &[AssignedRepo]) -> Result<String> {
+        let name = match (self.job.kind, &self.scope) {
+            (JobKind::FinalReview, Scope::Release { .. }) => "release_review",
+            (kind, _) if kind.writes() => "coding",
+            (JobKind::StepReview | JobKind::FinalReview, _) => "code_review",
+            (kind, _) => kind.into(),
+        };
+        let view = view::of(self, settings, repos)?;
+        let text = TEMPLATES.get_template(name).and_then(|it| it.render(Serde(&view)));
+        text.map_err(|cause| Error::internal(format!("The {name} prompt is broken: {cause:#}")))
+    }
+}
+
+fn requirements(scope: &Scope) -> &[Requirement] {
+    match scope {
+        Scope::Requirement(it) => std::slice::from_ref(it),
+        Scope::Release { members, .. } => members,
+    }
+}
+
+/// Tests that the agent runs itself should meet what the engine's runs meet.
+fn environment(machine: &Machine, repo: &Repo, assigned: &AssignedRepo) -> Result<Environment> {
+    let of_commands = tools::environment(machine, repo, &assigned.path)?;
+    let own = Environment::clone(&machine.environment).with_toolchain(&repo.toolchain);
+    let shared = ["WORKSPACE_PORT", "PYTHONPATH", "PYTHONDONTWRITEBYTECODE"].into_iter();
+    Ok(shared
+        .filter_map(|name| Some((name, of_commands.get(name)?)))
+        .fold(own, |it, (name, value)| it.with(name, value)))
+}
+
+static TEMPLATES: LazyLock<minijinja::Environment<'static>> = LazyLock::new(|| {
+    macro_rules! templates {
+        ($($name:literal),+) => { [$(($name, include_str!(concat!("templates/", $name, ".md")))),+] };
+    }
+    let mut all = minijinja::Environment::new();
+    let syntax = SyntaxConfig::builder().trim_blocks(true).lstrip_blocks(true).build();
+    all.set_syntax(syntax.expect("the default delimiters are valid"));
+    all.set_undefined_behavior(UndefinedBehavior::Strict);
+    all.set_auto_escape_callback(|_| AutoEscape::None);
+    for (name, source) in templates!(
+        "parts",
+        "analysis",
+        "analysis_review",
+        "plan",
+        "coding",
+        "code_review",
+        "release_review",
+        "infer_test_command",
+        "test"
+    ) {
+        all.add_template(name, source).expect("the built-in templates are valid");
+    }
+    all
+});

@@ -1,0 +1,158 @@
+//! The values that the prompt templates are filled with.
+
+use serde_json::{Value, json};
+
+use super::{Briefing, requirements};
+use crate::limits::KIB;
+use crate::model::*;
+use crate::provider::AssignedRepo;
+use crate::work::Scope;
+use crate::{Code, Result, git, rules};
+
+/// The most diff text in one prompt. The agent reads the rest with git.
+const DIFF_BYTES: usize = 160 * KIB;
+const LISTED_FILES: usize = 500;
+
+pub(super) fn designs(requirement: &Requirement) -> Option<Designs> {
+    requirement.design.finals.or(requirement.design.latest)
+}
+
+pub(super) fn of(
+    briefing: &Briefing,
+    settings: &Settings,
+    repos: &[AssignedRepo],
+) -> Result<Value> {
+    let Briefing { scope, job, run, bugs, .. } = briefing;
+    let mut room = DIFF_BYTES;
+    let repos = repos.iter().map(|it| repo(briefing, settings.repo(&it.name)?, it, &mut room));
+    let all = requirements(scope);
+    let policy = if job.kind == JobKind::AnalysisReview {
+        PolicyKind::Analysis
+    } else {
+        PolicyKind::Development
+    };
+    let mut view = json!({
+        "kind": job.kind,
+        // A real CLI's session already holds the background. A `command` agent may keep nothing.
+        "resumed": job.session.is_some() && run.provider != Provider::Command,
+        "interrupted": job.runs.len() > 1 && job.kind.writes(),
+        "rejected": job.error.as_ref().filter(|it| it.code == Code::InvalidOutput).map(|it| &it.message),
+        "max_severity": rules::policy_for(settings, policy, all)?.max_severity,
+        "repos": repos.collect::<Result<Vec<_>>>()?,
+        "requirements": all.iter().map(|it| requirement(briefing, it)).collect::<Vec<_>>(),
+        "bugs": bugs,
+    });
+    match scope {
+        Scope::Requirement(it) => {
+            let (work, cycle) = (it.work(), it.cycles.last());
+            view["feedback"] = json!(work.feedback);
+            view["findings"] = json!(work.findings.and_then(|id| briefing.texts.get(&id)));
+            view["step"] = json!(it.step().map(|step| &step.plan));
+            view["cycle"] =
+                json!(cycle.map(|cycle| json!({"number": cycle.number, "note": cycle.note})));
+            let steps = cycle.into_iter().flat_map(|cycle| &cycle.steps);
+            let step = |it: &Step| json!({"id": it.plan.id, "title": it.plan.title, "done": it.work.phase == Phase::Passed});
+            view["steps"] = steps.map(step).collect();
+        }
+        Scope::Release { release, test_run, .. } => {
+            view["green"] = json!(test_run.as_ref().is_some_and(|run| release.is_green(run)));
+        }
+    }
+    Ok(view)
+}
+
+fn requirement(briefing: &Briefing, it: &Requirement) -> Value {
+    let text = |id: fn(Designs) -> ArtifactId| {
+        designs(it).and_then(|designs| briefing.texts.get(&id(designs)))
+    };
+    json!({
+        "key": it.key,
+        "title": it.title,
+        "description": it.description,
+        "criteria": it.criteria,
+        "clarifications": it.clarifications,
+        "repos": it.repos.iter().map(|it| &it.repo).collect::<Vec<_>>(),
+        "requirement_design": text(|it| it.requirement_design_id),
+        "technical_design": text(|it| it.technical_design_id),
+    })
+}
+
+fn repo(
+    briefing: &Briefing,
+    repo: &Repo,
+    assigned: &AssignedRepo,
+    room: &mut usize,
+) -> Result<Value> {
+    let mut view = json!({
+        "name": repo.name,
+        "path": assigned.path.to_string_lossy(),
+        "check": repo.check,
+        "test": repo.test,
+    });
+    // The target's commit, and the span that is under review.
+    let (target, span) = match &briefing.scope {
+        Scope::Requirement(requirement) => {
+            let feature = requirement.feature(&repo.name);
+            let change = feature.and_then(|it| it.change.as_ref());
+            view["result"] = result(feature.and_then(|it| it.check.as_ref()));
+            view["baseline"] = result(feature.and_then(|it| it.baseline.as_ref()?.result.as_ref()));
+            let from = requirement.step().and_then(|step| step.from.get(&repo.name));
+            (
+                change.map(|it| &it.base.commit),
+                change.map(|it| (from.unwrap_or(&it.base.commit), &it.head.commit)),
+            )
+        }
+        Scope::Release { release, test_run, .. } => {
+            let integration = release.repo(&repo.name).and_then(|it| it.integration.as_ref());
+            let tested = test_run.iter().flat_map(|it| &it.repos).find(|it| it.repo == repo.name);
+            view["result"] = result(tested.and_then(|it| it.result.as_ref()));
+            view["untested"] = json!(tested.and_then(|it| it.untested.as_ref()));
+            view["failing_on_target"] = json!(tested.map_or(&[][..], |it| &it.failing_on_target));
+            view["by_hand"] = json!(integration.is_some_and(|it| it.by_hand));
+            (
+                integration.map(|it| &it.target.commit),
+                integration.map(|it| (&it.target.commit, &it.release.commit)),
+            )
+        }
+    };
+    // From the target, so that a coder cannot write its own or its reviewer's instructions.
+    let instructions =
+        target.map(|commit| git::instructions(&assigned.mirror, commit)).transpose()?;
+    view["instructions"] = json!(instructions.unwrap_or_default());
+    view["span"] = json!(span);
+    let judges =
+        matches!(briefing.job.kind, JobKind::StepReview | JobKind::FinalReview | JobKind::Test);
+    view["diff"] = match span.filter(|_| judges) {
+        Some((from, to)) => diff(git::diff(&assigned.mirror, from, to)?, room),
+        None => Value::Null,
+    };
+    Ok(view)
+}
+
+fn result(result: Option<&TestResult>) -> Value {
+    let view = |it: &TestResult| {
+        let passed = it.verdict == Verdict::Passed;
+        json!({"command": it.command, "words": it.words(), "passed": passed, "output": it.output})
+    };
+    result.map(view).into()
+}
+
+/// The smallest patches are shown first, so that a lock file does not crowd out the code.
+fn diff(mut diff: git::Diff, room: &mut usize) -> Value {
+    diff.files.sort_by_key(|file| (file.truncated, file.patch.len()));
+    let fits = |file: &&git::FileDiff| {
+        let left = room.checked_sub(file.patch.len()).filter(|_| !file.truncated);
+        left.map(|left| *room = left).is_some()
+    };
+    let count = diff.files.iter().take_while(fits).count();
+    let (shown, left_out) = diff.files.split_at_mut(count);
+    shown.sort_by(|a, b| a.path.cmp(&b.path));
+    let line = |file: &git::FileDiff| {
+        format!("{} ({}, +{} -{})", file.path, file.status, file.added, file.removed)
+    };
+    json!({
+        "patch": shown.iter().map(|file| file.patch.as_str()).collect::<String>(),
+        "left_out": left_out.iter().take(LISTED_FILES).map(line).collect::<Vec<_>>(),
+        "left_out_count": left_out.len(),
+    })
+}
