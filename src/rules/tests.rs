@@ -1,1 +1,0 @@
-//! Drives the rules with no store, git or agent.
