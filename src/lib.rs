@@ -9,7 +9,6 @@ pub mod limits;
 pub mod machine;
 pub mod model;
 pub mod process;
-pub mod provider;
 pub mod prompt;
 pub mod provider;
 pub mod rules;
