@@ -148,3 +148,6 @@ CREATE TABLE receipts (
     created INTEGER NOT NULL DEFAULT (unixepoch()),
     body TEXT NOT NULL
 ) STRICT, WITHOUT ROWID;
+
+-- The dashboard counts from this, without reading a body.
+CREATE INDEX requirements_standing ON requirements (archived, status, health, stage);

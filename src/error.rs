@@ -34,6 +34,8 @@ pub enum Code {
     AlreadyAnswered,
     StaleRevision,
     Forbidden,
+    Unauthorized,
+    RateLimited,
     // Agents.
     NoAgent,
     SignIn,

@@ -1,6 +1,7 @@
 //! The handles that front ends hold. Writes go through them, and reads go straight to the store.
 
 use std::sync::Arc;
+use std::sync::atomic::Ordering;
 
 use ractor::{Actor, ActorRef};
 use serde_json::Value;
@@ -8,7 +9,7 @@ use workspace_core::faults::Faults;
 use workspace_core::model::*;
 use workspace_core::rules::settings::SettingsChange;
 use workspace_core::rules::*;
-use workspace_core::store::Store;
+use workspace_core::store::{Change, Store};
 use workspace_core::{Code, Error, Machine, Result, work};
 
 use crate::root::{Root, RootMsg};
@@ -25,16 +26,19 @@ pub struct Engine {
 #[derive(Clone, Default)]
 pub struct Options {
     pub faults: Faults,
+    /// Jobs only queue, until [`Engine::begin_dispatch`].
+    pub no_dispatch: bool,
 }
 
 impl Engine {
     /// Opens the home's database, and goes on with whatever was unfinished.
     /// The caller must hold the home's lock.
-    pub async fn start(machine: Machine, Options { faults }: Options) -> Result<Self> {
+    pub async fn start(machine: Machine, Options { faults, no_dispatch }: Options) -> Result<Self> {
         let (path, hook) = (machine.home.database(), faults.clone());
         let (store, mut changes) =
             tokio::task::spawn_blocking(move || Store::open(&path, hook)).await??;
         let tree = Arc::new(Tree::new(machine, store, faults));
+        tree.dispatch.store(!no_dispatch, Ordering::SeqCst);
         let (root, _) = Actor::spawn(None, Root, tree.clone()).await.map_err(Error::internal)?;
         let listener = root.clone();
         tokio::spawn(async move {
@@ -48,6 +52,17 @@ impl Engine {
     /// Ends every run, keeping its session. The next start resumes them.
     pub async fn stop(&self) {
         let _ = self.root.stop_and_wait(None, None).await;
+    }
+
+    pub fn dispatches(&self) -> bool {
+        self.tree.dispatch.load(Ordering::SeqCst)
+    }
+
+    pub fn begin_dispatch(&self) {
+        if !self.tree.dispatch.swap(true, Ordering::SeqCst) {
+            // To a pool this is a change of its capacity.
+            let _ = self.root.cast(RootMsg::Committed(Change::Settings));
+        }
     }
 
     pub fn store(&self) -> &Store {

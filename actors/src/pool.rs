@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 use std::sync::Arc;
+use std::sync::atomic::Ordering;
 
 use jiff::Timestamp;
 use ractor::{Actor, ActorProcessingErr, ActorRef, SupervisionEvent};
@@ -120,6 +121,7 @@ impl PoolState {
     ) -> Result<Option<std::time::Duration>> {
         let (role, now) = (self.role, Timestamp::now());
         let capacity = self.tree.store.settings().pool(role)?.capacity();
+        let capacity = if self.tree.dispatch.load(Ordering::SeqCst) { capacity } else { 0 };
         let (active, ready, next) = self
             .tree
             .store

@@ -1,5 +1,6 @@
 //! What every actor can reach: the store, the machine, and the other actors by their ids.
 
+use std::sync::atomic::AtomicBool;
 use std::sync::{Arc, Weak};
 use std::time::Duration;
 
@@ -25,6 +26,8 @@ pub(crate) struct Tree {
     pub machine: Machine,
     pub store: Store,
     pub faults: Faults,
+    /// While it is off, no pool takes a job.
+    pub dispatch: AtomicBool,
     pub requirements: Directory<RequirementActor>,
     pub releases: Directory<ReleaseActor>,
     pub pools: Directory<WorkerPool>,
@@ -38,6 +41,7 @@ impl Tree {
             machine,
             store,
             faults,
+            dispatch: AtomicBool::new(true),
             requirements: Directory::default(),
             releases: Directory::default(),
             pools: Directory::default(),

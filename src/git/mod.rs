@@ -1,6 +1,7 @@
 //! Git. The `git` binary does whatever must honour the user's set-up: credentials, hooks, filters
 //! and signing. git2 does what is only read or computed. Nothing here knows of requirements.
 
+mod branch;
 mod checkout;
 mod command;
 mod commit;
@@ -17,6 +18,7 @@ mod submodule;
 mod tree;
 mod worktree;
 
+pub use branch::current_change;
 pub use diff::{CommitInfo, Diff, FileDiff, FileStatus, diff};
 pub use source::{Located, locate};
 pub use tree::instructions;

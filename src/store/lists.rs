@@ -17,6 +17,7 @@ use crate::{Code, Error, Result};
 #[into_params(parameter_in = Query)]
 pub struct Paging {
     /// From 1 to 200. By default 200.
+    #[param(minimum = 1, maximum = 200)]
     pub limit: Option<u32>,
     /// The `next` of the page before.
     pub cursor: Option<i64>,
@@ -43,6 +44,8 @@ pub struct RequirementFilter {
     pub blocked: Option<bool>,
     /// Text to find in the key, the title or the description.
     pub q: Option<String>,
+    /// Neither published nor cancelled.
+    pub open: Option<bool>,
     /// Archived ones too.
     pub all: Option<bool>,
 }
@@ -61,6 +64,8 @@ pub struct ReleaseFilter {
     pub updated_after: Option<Timestamp>,
     /// Blocked or failed.
     pub blocked: Option<bool>,
+    /// Neither published nor cancelled.
+    pub open: Option<bool>,
     /// Text to find in the key or the title.
     pub q: Option<String>,
 }
@@ -93,6 +98,19 @@ pub struct ApprovalFilter {
     pub all: Option<bool>,
 }
 
+#[derive(Clone, Debug, Default, Serialize, Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+pub struct ArtifactFilter {
+    #[serde(rename = "type")]
+    pub kind: Option<ArtifactKind>,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+pub struct BugFilter {
+    pub status: Option<BugStatus>,
+}
+
 impl Reader<'_> {
     /// Newest first.
     pub fn requirements(
@@ -116,6 +134,7 @@ impl Reader<'_> {
                 "instr(lower(key || ' ' || (body ->> 'title') || ' ' || (body ->> 'description')), lower(?))",
                 filter.q.as_ref(),
             )
+            .value("(status NOT IN ('completed', 'cancelled')) = ?", filter.open)
             .when(filter.all != Some(true), "NOT archived")
             .page(self, Order::NewestFirst, paging)
     }
@@ -136,6 +155,7 @@ impl Reader<'_> {
                 filter.agent.as_ref(),
             )
             .standing(filter.priority, filter.updated_after, filter.blocked)
+            .value("(status NOT IN ('published', 'cancelled')) = ?", filter.open)
             .text("instr(lower(key || ' ' || (body ->> 'title')), lower(?))", filter.q.as_ref())
             .page(self, Order::NewestFirst, paging)
     }
@@ -209,10 +229,11 @@ impl Reader<'_> {
     }
 
     pub fn run_events(&self, run: RunId, paging: Paging) -> Result<Page<RunEvent>> {
+        self.get::<Run>(run.0)?;
         Query::default().value("run = ?", Some(run.0)).page(self, Order::OldestFirst, paging)
     }
 
-    fn check_exists(&self, of: &OwnerFilter) -> Result<()> {
+    pub fn check_exists(&self, of: &OwnerFilter) -> Result<()> {
         of.requirement.as_ref().map(|key| self.requirement(key)).transpose()?;
         of.release.as_ref().map(|key| self.release(key)).transpose().map(drop)
     }

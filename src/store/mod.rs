@@ -3,6 +3,7 @@
 mod lists;
 mod load;
 mod open;
+mod overview;
 mod reads;
 mod rows;
 mod save;
@@ -16,6 +17,7 @@ use rusqlite::Connection;
 use tokio::sync::{Semaphore, mpsc, watch};
 
 pub use lists::*;
+pub use overview::{Heading, Load, Tally};
 pub use reads::Reader;
 pub use rows::Row;
 pub use transition::Change;

@@ -1,0 +1,64 @@
+//! What every handler can reach.
+
+use std::ops::Deref;
+use std::sync::{Arc, OnceLock};
+
+use jiff::Timestamp;
+use tokio_util::sync::CancellationToken;
+use workspace_actors::Engine;
+use workspace_core::Result;
+use workspace_core::home::Home;
+use workspace_core::model::Settings;
+use workspace_core::secret::Redactor;
+use workspace_core::store::Reader;
+
+/// Which binary the daemon is.
+#[derive(Clone, Debug)]
+pub struct Build {
+    pub version: String,
+    /// Tells two builds of one version apart.
+    pub id: String,
+}
+
+#[derive(Clone)]
+pub(crate) struct App(Arc<Shared>);
+
+pub(crate) struct Shared {
+    pub engine: Engine,
+    pub build: Build,
+    pub started_at: Timestamp,
+    pub shutdown: CancellationToken,
+    redactor: OnceLock<Redactor>,
+}
+
+impl App {
+    pub fn new(engine: Engine, build: Build, shutdown: CancellationToken) -> Self {
+        let started_at = Timestamp::now();
+        Self(Arc::new(Shared { engine, build, started_at, shutdown, redactor: OnceLock::new() }))
+    }
+
+    /// Reads one snapshot, and builds its DTO off the async threads.
+    pub async fn read<T: Send + 'static>(
+        &self,
+        read: impl FnOnce(&Reader, &Home) -> Result<T> + Send + 'static,
+    ) -> Result<T> {
+        let home = self.engine.machine().home.clone();
+        self.engine.store().read(move |reader| read(reader, &home)).await
+    }
+
+    pub fn settings(&self) -> Arc<Settings> {
+        self.engine.store().settings()
+    }
+
+    /// Knows the daemon's own variables and the usual token forms, but no repo's files.
+    pub fn redactor(&self) -> &Redactor {
+        self.redactor.get_or_init(|| Redactor::for_repos(self.engine.machine(), []))
+    }
+}
+
+impl Deref for App {
+    type Target = Shared;
+    fn deref(&self) -> &Shared {
+        &self.0
+    }
+}

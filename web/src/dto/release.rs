@@ -1,0 +1,211 @@
+use std::collections::BTreeSet;
+use std::ops::Deref;
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+use workspace_core::home::Home;
+use workspace_core::model::*;
+use workspace_core::rules::release::{ReleaseAction, actions};
+
+/// A release as a list shows it.
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+pub struct ReleaseSummary {
+    pub key: Key,
+    pub title: String,
+    pub mode: Mode,
+    pub status: ReleaseStatus,
+    /// Null for a manual release.
+    pub workflow_status: Option<ReleaseStage>,
+    pub health: Health,
+    pub priority: u32,
+    /// What `If-Match` is compared with.
+    pub revision: u64,
+    /// In merge order.
+    pub requirements: Vec<Key>,
+    /// The members that have an open bug, or at which a merge stopped.
+    pub culprits: Vec<Key>,
+    pub repos: Vec<ReleaseRepoView>,
+    pub queue: QueuePlace,
+    /// The release that it waits behind.
+    pub behind: Option<Key>,
+    /// Why it is stale. Null when it is not.
+    pub stale_reason: Option<String>,
+    /// What a person may do now, with what moves the work on first.
+    pub actions: Vec<ReleaseAction>,
+    pub block: Option<Block>,
+    pub approval: Option<ApprovalId>,
+    pub job: Option<JobId>,
+    /// The running operation. In the reply to a write: the one that the write left running,
+    /// which may have ended since.
+    pub operation: Option<OperationId>,
+    pub created_at: Timestamp,
+    pub updated_at: Timestamp,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+pub struct ReleaseRepoView {
+    pub name: RepoName,
+    pub target: Branch,
+    pub branch: Option<Branch>,
+    /// The worktree. Null before the first integration, and once the release is closed.
+    pub path: Option<String>,
+    /// The release branch's commit after the last integration that succeeded.
+    pub release_sha: Option<Sha>,
+    pub published_sha: Option<Sha>,
+    pub integration: Option<Integration>,
+    pub conflict: Option<Conflict>,
+    /// Why a person let this repo go without tests.
+    pub untested: Option<String>,
+    /// Tests that fail on the target too, and that a person let fail.
+    pub waived_tests: BTreeSet<String>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+pub struct ReleaseDetail {
+    #[serde(flatten)]
+    pub summary: ReleaseSummary,
+    pub autopilot: bool,
+    /// The test command for every repo, ahead of the repos' own.
+    pub test: Option<String>,
+    /// The testing agent.
+    pub agent: Option<AgentName>,
+    /// The run in progress, or the last one on what is integrated now.
+    pub test_run: Option<TestRunView>,
+    /// A person has said yes to what is integrated now.
+    pub confirmed: bool,
+    pub open_bugs: Vec<BugView>,
+    pub bug_rounds: Rounds,
+    /// Its own and its members'. A member's `what` starts with that member's key.
+    pub waivers: Vec<Waiver>,
+    /// Of its own runs. Each member has its own.
+    pub usage: Usage,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+pub struct TestRunView {
+    pub id: TestRunId,
+    pub release: Key,
+    pub status: TestRunStatus,
+    pub requirements: Vec<Key>,
+    pub repos: Vec<TestedRepo>,
+    pub report: Option<ArtifactId>,
+    pub started_at: Timestamp,
+    pub finished_at: Option<Timestamp>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+pub struct BugView {
+    pub id: BugId,
+    pub status: BugStatus,
+    pub requirement: Key,
+    pub repo: RepoName,
+    pub release: Key,
+    pub test_run: TestRunId,
+    pub title: String,
+    pub severity: Severity,
+    pub file: Option<String>,
+    pub steps: String,
+    /// Why a person dismissed it.
+    pub dismissal: Option<String>,
+    pub created_at: Timestamp,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Member {
+    pub requirement: Key,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Integrate {
+    /// By default `clean`.
+    pub how: Option<Rebuild>,
+}
+
+impl ReleaseSummary {
+    /// `open_bugs` may hold those of other releases too.
+    pub(crate) fn new(it: &Release, open_bugs: &[Bug], home: &Home) -> Self {
+        let repo = |repo: &ReleaseRepo| ReleaseRepoView {
+            name: repo.repo.clone(),
+            target: repo.target.clone(),
+            branch: repo.branch.clone(),
+            path: (repo.branch.is_some() && !it.is_closed())
+                .then(|| home.worktree(&it.owner(), &repo.repo).display().to_string()),
+            release_sha: repo.integration.as_ref().map(|it| it.release.commit.clone()),
+            published_sha: repo.published.clone(),
+            integration: repo.integration.clone(),
+            conflict: repo.conflict.clone(),
+            untested: repo.untested.clone(),
+            waived_tests: repo.waived_tests.clone(),
+        };
+        let conflicts = it.repos.iter().filter_map(|it| it.conflict.as_ref()?.requirement.as_ref());
+        let blamed: Vec<_> = conflicts.chain(open_bugs.iter().map(|it| &it.requirement)).collect();
+        let culprits = it.members.iter().filter(|key| !it.is_closed() && blamed.contains(key));
+        Self {
+            key: it.key.clone(),
+            title: it.title.clone(),
+            mode: it.mode,
+            status: it.status,
+            workflow_status: it.stage,
+            health: it.standing.health,
+            priority: it.priority,
+            revision: it.standing.revision,
+            requirements: it.members.clone(),
+            culprits: culprits.cloned().collect(),
+            repos: it.repos.iter().map(repo).collect(),
+            queue: it.queue,
+            behind: it.behind.clone(),
+            stale_reason: it.stale_reason.clone().filter(|_| it.build == ReleaseStatus::Stale),
+            actions: actions(it),
+            block: it.block.clone(),
+            approval: it.standing.approval,
+            job: it.standing.job,
+            operation: it.standing.operation,
+            created_at: it.standing.created_at,
+            updated_at: it.standing.updated_at,
+        }
+    }
+}
+
+impl Deref for ReleaseDetail {
+    type Target = ReleaseSummary;
+    fn deref(&self) -> &ReleaseSummary {
+        &self.summary
+    }
+}
+
+impl From<TestRun> for TestRunView {
+    fn from(it: TestRun) -> Self {
+        Self {
+            id: it.id,
+            release: it.release,
+            status: it.status,
+            requirements: it.members,
+            repos: it.repos,
+            report: it.report,
+            started_at: it.started_at,
+            finished_at: it.finished_at,
+        }
+    }
+}
+
+impl From<Bug> for BugView {
+    fn from(it: Bug) -> Self {
+        Self {
+            id: it.id,
+            status: it.status,
+            requirement: it.requirement,
+            repo: it.repo,
+            release: it.release,
+            test_run: it.test_run,
+            title: it.title,
+            severity: it.severity,
+            file: it.file,
+            steps: it.steps,
+            dismissal: it.dismissal,
+            created_at: it.created_at,
+        }
+    }
+}

@@ -1,0 +1,263 @@
+use std::ops::Deref;
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+use workspace_core::home::Home;
+use workspace_core::limits::{KIB, excerpt};
+use workspace_core::model::*;
+use workspace_core::rules::requirement::{RequirementAction, actions};
+
+/// A requirement as a list shows it.
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+pub struct RequirementSummary {
+    pub key: Key,
+    pub title: String,
+    /// In a list it is cut to about 1 KiB.
+    pub description: String,
+    pub mode: Mode,
+    pub status: RequirementStatus,
+    /// Null for a manual requirement.
+    pub workflow_status: Option<Stage>,
+    pub health: Health,
+    pub priority: u32,
+    /// What `If-Match` is compared with.
+    pub revision: u64,
+    pub release: Option<Key>,
+    pub repos: Vec<FeatureView>,
+    pub archived: bool,
+    /// What a person may do now, with what moves the work on first.
+    pub actions: Vec<RequirementAction>,
+    pub block: Option<Block>,
+    /// The question that waits for a person: its own, or its release's.
+    pub approval: Option<ApprovalId>,
+    pub job: Option<JobId>,
+    /// The running operation. In the reply to a write: the one that the write left running,
+    /// which may have ended since.
+    pub operation: Option<OperationId>,
+    pub created_at: Timestamp,
+    pub updated_at: Timestamp,
+}
+
+/// A requirement's part in one repo.
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+pub struct FeatureView {
+    pub name: RepoName,
+    pub target: Branch,
+    /// Null until the branch is made.
+    pub branch: Option<Branch>,
+    /// The worktree. Null while there is none.
+    pub path: Option<String>,
+    /// The branch's commit when the engine last looked.
+    pub head_sha: Option<Sha>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+pub struct RequirementDetail {
+    #[serde(flatten)]
+    pub summary: RequirementSummary,
+    pub acceptance_criteria: Vec<String>,
+    /// The folder that holds the worktrees. Null while there are none.
+    pub folder: Option<String>,
+    pub assigned: Assigned,
+    pub autopilot: bool,
+    pub ship: bool,
+    pub clarifications: Vec<Clarification>,
+    /// Null for a manual requirement.
+    pub design: Option<DesignView>,
+    /// The last one is current.
+    pub cycles: Vec<CycleView>,
+    /// One for each repo.
+    pub evidence: Vec<Evidence>,
+    pub waivers: Vec<Waiver>,
+    /// Agent jobs started, against the run cap.
+    pub runs: Rounds,
+    pub usage: Usage,
+}
+
+/// What is known about the change in one repo.
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+pub struct Evidence {
+    pub repo: RepoName,
+    /// How the target fares without the change.
+    pub baseline: Option<Baseline>,
+    /// The result of the last `check`.
+    pub check: Option<TestResult>,
+    /// The tree that passed the final review.
+    pub reviewed_tree: Option<Sha>,
+    /// The commit that `finish` last pushed.
+    pub pushed_sha: Option<Sha>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+pub struct DesignView {
+    pub work: WorkView,
+    pub latest: Option<Designs>,
+    /// What a person chose.
+    pub finals: Option<Designs>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+pub struct CycleView {
+    pub number: u32,
+    pub designs: Designs,
+    pub note: Option<String>,
+    pub plan: Option<ArtifactId>,
+    pub steps: Vec<StepView>,
+    pub final_review: WorkView,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+pub struct StepView {
+    pub id: String,
+    pub title: String,
+    pub instructions: String,
+    pub depends_on: Vec<String>,
+    pub started: bool,
+    pub work: WorkView,
+}
+
+/// Where the designs, a step or the whole change stands between its author and its reviewers.
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+pub struct WorkView {
+    pub phase: WorkPhase,
+    pub author: Option<AgentName>,
+    /// The author's own account of its last run.
+    pub summary: Option<String>,
+    /// The passing reviews of what is there now.
+    pub passes: u32,
+    /// The last review that failed.
+    pub findings: Option<ArtifactId>,
+    pub failed_reviews: Rounds,
+    pub failed_checks: Rounds,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, ToSchema, strum::Display)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum WorkPhase {
+    Write,
+    Ask,
+    Commit,
+    Review,
+    Passed,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Finish {
+    /// The message for what is still uncommitted.
+    pub message: Option<String>,
+}
+
+impl RequirementSummary {
+    pub(crate) fn new(it: &Requirement, home: &Home) -> Self {
+        let feature = |feature: &Feature| FeatureView {
+            name: feature.repo.clone(),
+            target: feature.target.clone(),
+            branch: feature.branch.clone(),
+            path: (it.worktrees != Worktrees::Absent)
+                .then(|| home.worktree(&it.owner(), &feature.repo).display().to_string()),
+            head_sha: feature.change.as_ref().map(|change| change.head.commit.clone()),
+        };
+        Self {
+            key: it.key.clone(),
+            title: it.title.clone(),
+            description: excerpt(&it.description, KIB),
+            mode: it.mode,
+            status: it.status,
+            workflow_status: it.stage,
+            health: it.standing.health,
+            priority: it.priority,
+            revision: it.standing.revision,
+            release: it.release.clone(),
+            repos: it.repos.iter().map(feature).collect(),
+            archived: it.archived,
+            actions: actions(it),
+            block: it.block.clone(),
+            approval: it.standing.approval,
+            job: it.standing.job,
+            operation: it.standing.operation,
+            created_at: it.standing.created_at,
+            updated_at: it.standing.updated_at,
+        }
+    }
+}
+
+impl RequirementDetail {
+    pub(crate) fn new(it: Requirement, usage: Usage, home: &Home) -> Self {
+        let summary = RequirementSummary::new(&it, home);
+        let folder = (it.worktrees != Worktrees::Absent).then(|| home.folder(&it.owner()));
+        let Design { work, latest, finals } = it.design;
+        let evidence = |feature: Feature| Evidence {
+            repo: feature.repo,
+            baseline: feature.baseline,
+            check: feature.check,
+            reviewed_tree: feature.reviewed,
+            pushed_sha: feature.pushed,
+        };
+        Self {
+            summary: RequirementSummary { description: it.description, ..summary },
+            acceptance_criteria: it.criteria,
+            folder: folder.map(|it| it.display().to_string()),
+            assigned: it.assigned,
+            autopilot: it.autopilot,
+            ship: it.ship,
+            clarifications: it.clarifications,
+            design: it.stage.map(|_| DesignView { work: work.into(), latest, finals }),
+            cycles: it.cycles.into_iter().map(Into::into).collect(),
+            evidence: it.repos.into_iter().map(evidence).collect(),
+            waivers: it.waivers,
+            runs: it.runs,
+            usage,
+        }
+    }
+}
+
+impl Deref for RequirementDetail {
+    type Target = RequirementSummary;
+    fn deref(&self) -> &RequirementSummary {
+        &self.summary
+    }
+}
+
+impl From<Cycle> for CycleView {
+    fn from(it: Cycle) -> Self {
+        let step = |Step { plan, from, work }| StepView {
+            id: plan.id,
+            title: plan.title,
+            instructions: plan.instructions,
+            depends_on: plan.depends_on,
+            started: !from.is_empty(),
+            work: work.into(),
+        };
+        Self {
+            number: it.number,
+            designs: it.designs,
+            note: it.note,
+            plan: it.plan,
+            steps: it.steps.into_iter().map(step).collect(),
+            final_review: it.closing.into(),
+        }
+    }
+}
+
+impl From<Work> for WorkView {
+    fn from(it: Work) -> Self {
+        Self {
+            phase: match it.phase {
+                Phase::Write => WorkPhase::Write,
+                Phase::Ask(_) => WorkPhase::Ask,
+                Phase::Commit => WorkPhase::Commit,
+                Phase::Review => WorkPhase::Review,
+                Phase::Passed => WorkPhase::Passed,
+            },
+            author: it.author,
+            summary: it.summary,
+            passes: it.passes,
+            findings: it.findings,
+            failed_reviews: it.failed_reviews,
+            failed_checks: it.failed_checks,
+        }
+    }
+}

@@ -1,0 +1,99 @@
+//! Configured agents.
+
+use axum::Json;
+use axum::extract::{Path, State};
+use utoipa_axum::routes;
+use workspace_core::Result;
+use workspace_core::model::*;
+use workspace_core::rules::settings::{AgentFields, SettingsChange};
+
+use super::Routes;
+use crate::app::App;
+use crate::dto::*;
+use crate::failure::{Created, Reply, created};
+use crate::intake::By;
+
+pub(super) fn routes() -> Routes {
+    Routes::default()
+        .routes(routes!(list, add))
+        .routes(routes!(show, update, remove))
+        .routes(routes!(health))
+        .routes(routes!(detect))
+}
+
+/// List agents.
+#[utoipa::path(get, path = "/api/agents", responses((status = 200, body = List<AgentView>)))]
+async fn list(State(app): State<App>) -> Json<List<AgentView>> {
+    Json(views(&app))
+}
+
+/// Add an agent.
+#[utoipa::path(post, path = "/api/agents", responses((status = 201, body = AgentView)))]
+async fn add(State(app): State<App>, By(by): By, Json(new): Json<NewAgent>) -> Created<AgentView> {
+    let add = SettingsChange::AddAgent(new.name.clone(), new.provider, new.settings);
+    app.engine.configure(add, by).await?;
+    created(view(&app, &new.name)?)
+}
+
+/// Show an agent.
+#[utoipa::path(get, path = "/api/agents/{name}", responses((status = 200, body = AgentView)))]
+async fn show(State(app): State<App>, Path(name): Path<AgentName>) -> Reply<AgentView> {
+    Ok(Json(view(&app, &name)?))
+}
+
+/// Change, enable or disable an agent.
+#[utoipa::path(patch, path = "/api/agents/{name}", responses((status = 200, body = AgentView)))]
+async fn update(
+    State(app): State<App>,
+    Path(name): Path<AgentName>,
+    By(by): By,
+    Json(fields): Json<AgentFields>,
+) -> Reply<AgentView> {
+    app.engine.configure(SettingsChange::UpdateAgent(name.clone(), fields), by).await?;
+    Ok(Json(view(&app, &name)?))
+}
+
+/// Remove an agent.
+#[utoipa::path(delete, path = "/api/agents/{name}", responses((status = 200, body = Removed)))]
+async fn remove(State(app): State<App>, Path(name): Path<AgentName>, By(by): By) -> Reply<Removed> {
+    app.engine.configure(SettingsChange::RemoveAgent(name.clone()), by).await?;
+    Ok(Json(Removed { removed: name.to_string() }))
+}
+
+/// Check that its program is installed, signed in and sandboxed.
+#[utoipa::path(
+    post, path = "/api/agents/{name}/health",
+    responses((status = 200, body = AgentHealthView))
+)]
+async fn health(
+    State(app): State<App>,
+    Path(name): Path<AgentName>,
+    Json(probe): Json<Probe>,
+) -> Reply<AgentHealthView> {
+    let health = app.engine.agents().health(&name, &probe.toolchain).await?;
+    Ok(Json(AgentHealthView {
+        provider: app.settings().agent(&name)?.provider,
+        name,
+        usable: health.usable(),
+        installed: health.installed,
+        signed_in: health.signed_in,
+        version: health.version,
+        sandboxed: health.sandboxed,
+        problem: health.problem,
+    }))
+}
+
+/// Register Codex and Claude Code, where they are installed and signed in.
+#[utoipa::path(post, path = "/api/detect-agents", responses((status = 200, body = Detected)))]
+async fn detect(State(app): State<App>, By(by): By, Json(probe): Json<Probe>) -> Reply<Detected> {
+    let problems = app.engine.agents().detect(&probe.toolchain, by).await?;
+    Ok(Json(Detected { agents: views(&app).items, problems }))
+}
+
+fn view(app: &App, name: &AgentName) -> Result<AgentView> {
+    Ok(AgentView::new(app.settings().agent(name)?, app.redactor()))
+}
+
+fn views(app: &App) -> List<AgentView> {
+    app.settings().agents.iter().map(|it| AgentView::new(it, app.redactor())).collect()
+}

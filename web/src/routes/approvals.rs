@@ -1,0 +1,68 @@
+//! The questions that only a person answers.
+
+use axum::Json;
+use axum::extract::{Path, Query, State};
+use utoipa_axum::routes;
+use workspace_core::Result;
+use workspace_core::model::*;
+use workspace_core::store::*;
+
+use super::Routes;
+use crate::app::App;
+use crate::dto::*;
+use crate::failure::Reply;
+use crate::intake::By;
+
+pub(super) fn routes() -> Routes {
+    Routes::default().routes(routes!(list)).routes(routes!(show)).routes(routes!(respond))
+}
+
+/// List the pending approvals, oldest first.
+#[utoipa::path(
+    get, path = "/api/approvals", params(OwnerFilter, ApprovalFilter, Paging),
+    responses((status = 200, body = List<ApprovalView>))
+)]
+async fn list(
+    State(app): State<App>,
+    Query(of): Query<OwnerFilter>,
+    Query(filter): Query<ApprovalFilter>,
+    Query(paging): Query<Paging>,
+) -> Reply<List<ApprovalView>> {
+    Ok(Json(app.read(move |it, _| views(it, it.approvals(&of, &filter, paging)?)).await?))
+}
+
+/// Show an approval.
+#[utoipa::path(get, path = "/api/approvals/{id}", responses((status = 200, body = ApprovalView)))]
+async fn show(State(app): State<App>, Path(id): Path<ApprovalId>) -> Reply<ApprovalView> {
+    let view = app.read(move |it, _| {
+        let approval: Approval = it.get(id.0)?;
+        let heading = it.headings([&approval.owner].into_iter())?.into_values().next();
+        Ok(ApprovalView::new(approval, heading.unwrap_or_default()))
+    });
+    Ok(Json(view.await?))
+}
+
+/// Answer an approval.
+///
+/// The first answer wins, and a later one gets `already_answered`.
+#[utoipa::path(
+    post, path = "/api/approvals/{id}/respond", request_body = ApprovalResponse,
+    responses((status = 200, body = ApprovalView))
+)]
+async fn respond(
+    State(app): State<App>,
+    Path(id): Path<ApprovalId>,
+    By(by): By,
+    Json(response): Json<serde_json::Value>,
+) -> Reply<ApprovalView> {
+    app.engine.answer(id, response, by).await?;
+    show(State(app), Path(id)).await
+}
+
+pub(super) fn views(reader: &Reader, page: Page<Approval>) -> Result<List<ApprovalView>> {
+    let headings = reader.headings(page.items.iter().map(|it| &it.owner))?;
+    Ok(List::of(page, |approval| {
+        let heading = headings.get(&approval.owner).cloned().unwrap_or_default();
+        ApprovalView::new(approval, heading)
+    }))
+}

@@ -1,0 +1,56 @@
+//! The audit trail, as pages and as a live stream.
+
+use axum::Extension;
+use axum::Json;
+use axum::extract::{Query, State};
+use axum::response::Response;
+use utoipa_axum::routes;
+use workspace_core::model::*;
+use workspace_core::store::*;
+
+use super::Routes;
+use crate::app::App;
+use crate::dto::*;
+use crate::failure::{Failure, Reply};
+use crate::sse::{self, Batch, Resume, Until};
+
+pub(super) fn routes() -> Routes {
+    Routes::default().routes(routes!(stream)).routes(routes!(list))
+}
+
+/// Follow events as they are committed.
+///
+/// Each `data` is an `Event`, and each `id` its cursor. With no cursor the stream starts now.
+#[utoipa::path(
+    get, path = "/api/events", params(OwnerFilter, Resume),
+    responses((status = 200, body = String, content_type = "text/event-stream"))
+)]
+async fn stream(
+    State(app): State<App>,
+    Query(of): Query<OwnerFilter>,
+    Extension(until): Extension<Until>,
+    Resume { after }: Resume,
+) -> Result<Response, Failure> {
+    let filter = of.clone();
+    let newest =
+        app.read(move |it, _| it.check_exists(&filter).and_then(|()| it.last_event())).await?;
+    // A cursor from beyond the end, as after a restore, must not hide what comes next.
+    let mut after = Some(after.map_or(newest, |it| it.min(newest)));
+    let commits = vec![app.engine.store().watch_events()];
+    Ok(sse::follow(app, until, commits, move |reader| {
+        Batch::of_rows(&reader.events(&of, sse::rows_after(after))?.items, &mut after)
+    }))
+}
+
+/// List events, oldest first.
+#[utoipa::path(
+    get, path = "/api/events/list", params(OwnerFilter, Paging),
+    responses((status = 200, body = List<Event>))
+)]
+async fn list(
+    State(app): State<App>,
+    Query(of): Query<OwnerFilter>,
+    Query(paging): Query<Paging>,
+) -> Reply<List<Event>> {
+    Ok(Json(List::of(app.read(move |it, _| it.events(&of, paging)).await?, |event| event)))
+}

@@ -1,0 +1,61 @@
+//! Work for agents.
+
+use axum::Json;
+use axum::extract::{Path, Query, State};
+use utoipa_axum::routes;
+use workspace_core::model::*;
+use workspace_core::store::*;
+
+use super::Routes;
+use crate::app::App;
+use crate::dto::*;
+use crate::failure::Reply;
+use crate::intake::By;
+
+pub(super) fn routes() -> Routes {
+    Routes::default()
+        .routes(routes!(list))
+        .routes(routes!(show))
+        .routes(routes!(cancel))
+        .routes(routes!(retry))
+}
+
+/// List jobs, newest first.
+#[utoipa::path(
+    get, path = "/api/jobs", params(OwnerFilter, JobFilter, Paging),
+    responses((status = 200, body = List<JobSummary>))
+)]
+async fn list(
+    State(app): State<App>,
+    Query(of): Query<OwnerFilter>,
+    Query(filter): Query<JobFilter>,
+    Query(paging): Query<Paging>,
+) -> Reply<List<JobSummary>> {
+    Ok(Json(List::of(app.read(move |it, _| it.jobs(&of, &filter, paging)).await?, Into::into)))
+}
+
+/// Show a job with its runs.
+#[utoipa::path(get, path = "/api/jobs/{id}", responses((status = 200, body = JobDetail)))]
+async fn show(State(app): State<App>, Path(id): Path<JobId>) -> Reply<JobDetail> {
+    let (job, runs) = app.read(move |it, _| Ok((it.get::<Job>(id.0)?, it.runs_of(id)?))).await?;
+    Ok(Json(JobDetail { summary: job.into(), history: runs.into_iter().map(Into::into).collect() }))
+}
+
+/// Cancel a job, and end its processes.
+#[utoipa::path(post, path = "/api/jobs/{id}/cancel", responses((status = 200, body = JobDetail)))]
+async fn cancel(
+    State(app): State<App>,
+    Path(id): Path<JobId>,
+    By(by): By,
+    Json(Reason { reason }): Json<Reason>,
+) -> Reply<JobDetail> {
+    app.engine.cancel_job(id, reason, by).await?;
+    show(State(app), Path(id)).await
+}
+
+/// Run a stopped job again.
+#[utoipa::path(post, path = "/api/jobs/{id}/retry", responses((status = 200, body = JobDetail)))]
+async fn retry(State(app): State<App>, Path(id): Path<JobId>, By(by): By) -> Reply<JobDetail> {
+    app.engine.retry_job(id, by).await?;
+    show(State(app), Path(id)).await
+}

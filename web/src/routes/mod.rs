@@ -1,0 +1,59 @@
+//! The routes, one module for each of the product's nouns.
+
+mod agents;
+mod approvals;
+mod artifacts;
+mod bugs;
+mod daemon;
+mod dashboard;
+mod diffs;
+mod events;
+mod jobs;
+mod operations;
+mod policies;
+mod pools;
+pub(crate) mod releases;
+mod repos;
+pub(crate) mod requirements;
+mod runs;
+
+use axum::Router;
+use utoipa_axum::router::OpenApiRouter;
+
+use crate::app::App;
+
+type Routes = OpenApiRouter<App>;
+
+/// What the socket and the network both serve, and the OpenAPI document describes.
+pub(crate) fn all() -> Routes {
+    let groups = [
+        ("agents", agents::routes()),
+        ("approvals", approvals::routes()),
+        ("artifacts", artifacts::routes()),
+        ("bugs", bugs::routes()),
+        ("daemon", daemon::routes()),
+        ("dashboard", dashboard::routes()),
+        ("diffs", diffs::routes()),
+        ("events", events::routes()),
+        ("jobs", jobs::routes()),
+        ("operations", operations::routes()),
+        ("policies", policies::routes()),
+        ("pools", pools::routes()),
+        ("releases", releases::routes()),
+        ("repos", repos::routes()),
+        ("requirements", requirements::routes()),
+        ("runs", runs::routes()),
+    ];
+    groups.into_iter().fold(Routes::default(), |all, (noun, mut routes)| {
+        for operation in crate::openapi::operations(routes.get_openapi_mut()) {
+            operation.tags = Some(vec![noun.into()]);
+            operation.operation_id = operation.operation_id.take().map(|it| format!("{noun}_{it}"));
+        }
+        all.merge(routes)
+    })
+}
+
+/// What only the socket serves.
+pub(crate) fn local() -> Router<App> {
+    daemon::local()
+}

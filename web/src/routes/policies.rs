@@ -1,0 +1,64 @@
+//! Review policies.
+
+use axum::Json;
+use axum::extract::{Path, State};
+use utoipa_axum::routes;
+use workspace_core::model::*;
+use workspace_core::rules::settings::{PolicyFields, SettingsChange};
+
+use super::Routes;
+use crate::app::App;
+use crate::dto::*;
+use crate::failure::{Created, Reply, created};
+use crate::intake::By;
+
+pub(super) fn routes() -> Routes {
+    Routes::default().routes(routes!(list, add)).routes(routes!(show, update, remove))
+}
+
+/// List policies. The first of each kind is the default.
+#[utoipa::path(get, path = "/api/policies", responses((status = 200, body = List<PolicyView>)))]
+async fn list(State(app): State<App>) -> Json<List<PolicyView>> {
+    Json(app.settings().policies.iter().map(PolicyView::from).collect())
+}
+
+/// Add a policy.
+#[utoipa::path(post, path = "/api/policies", responses((status = 201, body = PolicyView)))]
+async fn add(
+    State(app): State<App>,
+    By(by): By,
+    Json(new): Json<NewPolicy>,
+) -> Created<PolicyView> {
+    let add = SettingsChange::AddPolicy(new.name.clone(), new.kind, new.settings);
+    app.engine.configure(add, by).await?;
+    created(app.settings().policy(&new.name)?.into())
+}
+
+/// Show a policy.
+#[utoipa::path(get, path = "/api/policies/{name}", responses((status = 200, body = PolicyView)))]
+async fn show(State(app): State<App>, Path(name): Path<PolicyName>) -> Reply<PolicyView> {
+    Ok(Json(app.settings().policy(&name)?.into()))
+}
+
+/// Change a policy.
+#[utoipa::path(patch, path = "/api/policies/{name}", responses((status = 200, body = PolicyView)))]
+async fn update(
+    State(app): State<App>,
+    Path(name): Path<PolicyName>,
+    By(by): By,
+    Json(fields): Json<PolicyFields>,
+) -> Reply<PolicyView> {
+    app.engine.configure(SettingsChange::UpdatePolicy(name.clone(), fields), by).await?;
+    show(State(app), Path(name)).await
+}
+
+/// Remove a policy that is not in use.
+#[utoipa::path(delete, path = "/api/policies/{name}", responses((status = 200, body = Removed)))]
+async fn remove(
+    State(app): State<App>,
+    Path(name): Path<PolicyName>,
+    By(by): By,
+) -> Reply<Removed> {
+    app.engine.configure(SettingsChange::RemovePolicy(name.clone()), by).await?;
+    Ok(Json(Removed { removed: name.to_string() }))
+}

@@ -1,0 +1,54 @@
+//! How many jobs of each role run at once.
+
+use std::collections::HashMap;
+
+use axum::Json;
+use axum::extract::{Path, State};
+use utoipa_axum::routes;
+use workspace_core::model::*;
+use workspace_core::rules::settings::{PoolFields, SettingsChange};
+use workspace_core::store::*;
+
+use super::Routes;
+use crate::app::App;
+use crate::dto::*;
+use crate::failure::Reply;
+use crate::intake::By;
+
+pub(super) fn routes() -> Routes {
+    Routes::default().routes(routes!(list)).routes(routes!(update))
+}
+
+/// List the pools.
+#[utoipa::path(get, path = "/api/pools", responses((status = 200, body = List<PoolView>)))]
+async fn list(State(app): State<App>) -> Reply<List<PoolView>> {
+    let loads = app.read(|it, _| it.loads()).await?;
+    Ok(Json(app.settings().pools.iter().map(|pool| view(pool, &loads)).collect()))
+}
+
+/// Change, enable or disable a pool. No running job is stopped.
+#[utoipa::path(patch, path = "/api/pools/{role}", responses((status = 200, body = PoolView)))]
+async fn update(
+    State(app): State<App>,
+    Path(role): Path<Role>,
+    By(by): By,
+    Json(fields): Json<PoolFields>,
+) -> Reply<PoolView> {
+    app.engine.configure(SettingsChange::SetPool(role, fields), by).await?;
+    let loads = app.read(|it, _| it.loads()).await?;
+    Ok(Json(view(app.settings().pool(role)?, &loads)))
+}
+
+fn view(pool: &Pool, loads: &HashMap<Role, Load>) -> PoolView {
+    let Load { running, queued } = loads.get(&pool.role).copied().unwrap_or_default();
+    PoolView {
+        role: pool.role,
+        agent: pool.agent.clone(),
+        parallelism: pool.parallelism,
+        max_workers: pool.max_workers,
+        enabled: pool.enabled,
+        capacity: pool.capacity(),
+        running,
+        queued,
+    }
+}

@@ -1,0 +1,63 @@
+//! The attempts at a job, and their transcripts.
+
+use axum::Extension;
+use axum::Json;
+use axum::extract::{Path, Query, State};
+use axum::response::Response;
+use utoipa_axum::routes;
+use workspace_core::model::*;
+use workspace_core::store::*;
+
+use super::Routes;
+use crate::app::App;
+use crate::dto::*;
+use crate::failure::{Failure, Reply};
+use crate::sse::{self, Batch, Resume, Until};
+
+pub(super) fn routes() -> Routes {
+    Routes::default().routes(routes!(show)).routes(routes!(events)).routes(routes!(stream))
+}
+
+/// Show a run.
+#[utoipa::path(get, path = "/api/runs/{id}", responses((status = 200, body = RunView)))]
+async fn show(State(app): State<App>, Path(id): Path<RunId>) -> Reply<RunView> {
+    Ok(Json(app.read(move |it, _| it.get::<Run>(id.0)).await?.into()))
+}
+
+/// List the lines of its transcript, oldest first.
+#[utoipa::path(
+    get, path = "/api/runs/{id}/events", params(Paging),
+    responses((status = 200, body = List<RunEvent>))
+)]
+async fn events(
+    State(app): State<App>,
+    Path(id): Path<RunId>,
+    Query(paging): Query<Paging>,
+) -> Reply<List<RunEvent>> {
+    Ok(Json(List::of(app.read(move |it, _| it.run_events(id, paging)).await?, |line| line)))
+}
+
+/// Follow its transcript from the start.
+///
+/// Each `data` is a `RunEvent`. When the run is over, an event named `end` holds its `RunView`.
+#[utoipa::path(
+    get, path = "/api/runs/{id}/stream", params(Resume),
+    responses((status = 200, body = String, content_type = "text/event-stream"))
+)]
+async fn stream(
+    State(app): State<App>,
+    Path(id): Path<RunId>,
+    Extension(until): Extension<Until>,
+    Resume { mut after }: Resume,
+) -> Result<Response, Failure> {
+    app.read(move |it, _| it.get::<Run>(id.0)).await?;
+    let commits = vec![app.engine.store().watch_run_events(), app.engine.store().watch_events()];
+    Ok(sse::follow(app, until, commits, move |reader| {
+        let lines = reader.run_events(id, sse::rows_after(after))?.items;
+        let run: Run = reader.get(id.0)?;
+        if lines.is_empty() && run.status != RunStatus::Running {
+            return Ok(Batch::Last(sse::frame(&RunView::from(run))?.event("end")));
+        }
+        Batch::of_rows(&lines, &mut after)
+    }))
+}
