@@ -62,6 +62,8 @@ pub struct TestResult {
     pub counts: Option<TestCounts>,
     /// The names of the failing tests, as far as the output gives them.
     pub failing: Vec<String>,
+    /// Whether `failing` is all that fails. A build error or an early stop can hide more.
+    pub all_named: bool,
     /// The start and the end of the output, redacted.
     pub output: String,
     pub duration_ms: u64,
@@ -87,11 +89,7 @@ impl TestResult {
 
     /// Whether the failure is wholly explained by named tests, each of which `known` accepts.
     pub fn fails_only(&self, known: impl Fn(&String) -> bool) -> bool {
-        let all_named = self.counts.is_some_and(|it| it.failed == self.failing.len() as u64);
-        self.verdict == Verdict::Failed
-            && all_named
-            && !self.failing.is_empty()
-            && self.failing.iter().all(known)
+        self.verdict == Verdict::Failed && self.all_named && self.failing.iter().all(known)
     }
 }
 

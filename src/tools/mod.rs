@@ -14,7 +14,6 @@ pub(crate) use copy::copied_settings;
 pub use copy::{check_globs, copied};
 pub use environment::environment;
 pub use provision::provision;
-pub use report::MORE_MAY_FAIL;
 pub use run::{Purpose, run};
 pub(crate) use scan::is_env_file;
 pub use scan::{Files, Scan, infer_test, scan};

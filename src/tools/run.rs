@@ -64,13 +64,14 @@ pub async fn run(
             report.lose_counts();
         }
         let verdict = verdict(ran.exit, &report, purpose);
-        let (counts, failing) = report.finish(verdict);
+        let (counts, failing, all_named) = report.finish(verdict);
         TestResult {
             command,
             verdict,
             exit_code: ran.exit,
             counts,
             failing: failing.iter().map(|name| redactor.redact(name).into_owned()).collect(),
+            all_named,
             output: output::shorten(&text, verdict),
             duration_ms,
         }

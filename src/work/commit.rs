@@ -48,6 +48,7 @@ async fn check(site: &Site, worktree: &Worktree, command: &str) -> Result<TestRe
             exit_code: None,
             counts: None,
             failing: Vec::new(),
+            all_named: false,
             output: cause.message,
             duration_ms: 0,
         }),

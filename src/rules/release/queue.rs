@@ -12,8 +12,7 @@ pub(super) fn take_place(desk: &mut Desk) {
     let wants = wants_turn(desk);
     let release = &mut *desk.release;
     let rank = |it: &Release| (it.queue != QueuePlace::Head, it.priority, it.id);
-    // A confirmed publish waits for nobody: its push is a compare-and-swap.
-    let must_wait = wants && release.queue != QueuePlace::Head && release.confirmation.is_none();
+    let must_wait = wants && release.queue != QueuePlace::Head;
     let rivals =
         desk.rivals.iter().filter(|it| it.queue != QueuePlace::Out && share_a_target(release, it));
     let ahead = rivals.min_by_key(|it| rank(it)).filter(|it| must_wait && rank(it) < rank(release));
@@ -32,6 +31,10 @@ pub(super) fn take_place(desk: &mut Desk) {
 
 fn wants_turn(desk: &Desk) -> bool {
     let release = &desk.release;
+    if release.confirmation.is_some() && release.queue != QueuePlace::Head {
+        // A retried publish needs no turn, since its push is a compare-and-swap.
+        return false;
+    }
     let needed = match release.stage {
         Some(ReleaseStage::PendingTest | ReleaseStage::Testing) => ReleaseGoal::Test,
         Some(_) => ReleaseGoal::Ask,

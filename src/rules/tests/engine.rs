@@ -264,6 +264,7 @@ fn result(command: &str, verdict: Verdict) -> TestResult {
         exit_code: None,
         counts: None,
         failing: Vec::new(),
+        all_named: false,
         output,
         duration_ms: 0,
     }

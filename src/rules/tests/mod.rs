@@ -16,7 +16,7 @@ use world::{Dice, World};
 #[test]
 fn nothing_unapproved_is_published_and_no_state_is_a_dead_end() {
     let config = Config {
-        cases: 160,
+        cases: 400,
         rng_seed: RngSeed::Fixed(2027),
         failure_persistence: None,
         ..Config::default()
@@ -47,7 +47,7 @@ fn nothing_unapproved_is_published_and_no_state_is_a_dead_end() {
         Ok(())
     });
     result.unwrap();
-    assert!(pushes.get() > 200, "only {} pushes were made amid mischief", pushes.get());
+    assert!(pushes.get() > 500, "only {} pushes were made amid mischief", pushes.get());
 }
 
 fn check_ways_on(world: &World) {
@@ -70,15 +70,9 @@ fn check_ways_on(world: &World) {
     for it in world.releases.iter().filter(|it| !it.is_closed()) {
         let allowed = release::actions(it).iter().any(|action| *action != ReleaseAction::Cancel);
         assert!(moving(&it.standing) || allowed, "{} is stuck:\n{}", it.key, world.story());
-        let heads = world.releases.iter().filter(|other| {
-            other.queue == QueuePlace::Head
-                && other.confirmation.is_none()
-                && release::share_a_target(it, other)
-        });
-        assert!(
-            it.queue != QueuePlace::Head || it.confirmation.is_some() || heads.count() == 1,
-            "two heads:\n{}",
-            world.story()
-        );
+        let is_head = |it: &Release| it.queue == QueuePlace::Head;
+        let heads = world.releases.iter().filter(|it| is_head(it));
+        let heads = heads.filter(|other| release::share_a_target(it, other)).count();
+        assert!(!is_head(it) || heads == 1, "two heads:\n{}", world.story());
     }
 }

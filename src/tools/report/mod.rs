@@ -17,10 +17,6 @@ use std::collections::HashSet;
 
 use crate::model::{TestCounts, Verdict};
 
-/// Ends `failing` when a failure may be hidden although each counted one has a name. The counts
-/// stay the runner's own, and no longer agree with the list, so no waiver covers the run.
-pub const MORE_MAY_FAIL: &str = "(the run was incomplete; more may fail)";
-
 const NAMES: usize = 1000;
 const NAME_BYTES: usize = 500;
 
@@ -84,17 +80,15 @@ impl Report {
         self.counted = false;
     }
 
-    pub fn finish(mut self, verdict: Verdict) -> (Option<TestCounts>, Vec<String>) {
+    /// The counts, the failing tests, and whether those are known to be all that fail.
+    pub fn finish(self, verdict: Verdict) -> (Option<TestCounts>, Vec<String>, bool) {
         let failed = self.counts.failed;
         // A build that broke before any test ran has no count, rather than a count of zero.
         let broken = self.ran() == 0 && matches!(verdict, Verdict::Failed | Verdict::TimedOut);
         let unknown = broken || self.uncounted && failed == 0;
         let counts = (self.counted && !unknown).then_some(self.counts);
         let looks_whole = counts.is_some() && failed > 0 && failed == self.failing.len() as u64;
-        if looks_whole && self.incomplete && verdict == Verdict::Failed {
-            self.failing.push(MORE_MAY_FAIL.to_owned());
-        }
-        (counts, self.failing)
+        (counts, self.failing, looks_whole && !self.incomplete)
     }
 
     fn ran(&self) -> u64 {

@@ -13,16 +13,20 @@ fn fixture(name: &str) -> String {
 fn judge(command: &str, output: &str, exit: i32, files: Report) -> String {
     let report = read(command, output, files);
     let verdict = verdict(Some(exit), &report, Purpose::Test);
-    let (counts, failing) = report.finish(verdict);
+    let (counts, failing, all_named) = report.finish(verdict);
     let shown =
         counts.map_or("?".into(), |it| format!("{}/{}/{}", it.passed, it.failed, it.skipped));
-    let names = failing.join(", ").replace(MORE_MAY_FAIL, "…");
+    let looks_whole =
+        !failing.is_empty() && counts.is_some_and(|it| it.failed == failing.len() as u64);
+    let more = if looks_whole && !all_named && verdict == Verdict::Failed { ", …" } else { "" };
+    let names = failing.join(", ") + more;
     let result = TestResult {
         command: command.into(),
         verdict,
         exit_code: Some(exit),
         counts,
         failing,
+        all_named,
         output: String::new(),
         duration_ms: 0,
     };
@@ -215,6 +219,6 @@ fn a_broken_or_bottomless_junit_file_is_no_evidence() {
 fn the_names_are_bounded() {
     let tests: String = (0..5000).map(|it| format!("--- FAIL: Test{it} (0.00s)\n")).collect();
     let report = read("go test", &(tests + "FAIL\nFAIL\tm\t1s\n"), Report::default());
-    let (counts, failing) = report.finish(Verdict::Failed);
+    let (counts, failing, _) = report.finish(Verdict::Failed);
     assert_eq!((counts.unwrap().failed, failing.len()), (5000, NAMES));
 }
