@@ -86,6 +86,12 @@ impl Git {
         self.option("-c").option(setting)
     }
 
+    /// Unlike [`Self::config`], this allows a `=` in the name. It can be used once.
+    pub fn config_from_variable(self, name: &str, value: &str) -> Self {
+        const VARIABLE: &str = "WORKSPACE_GIT_SETTING";
+        self.with(VARIABLE, value).option(&format!("--config-env={name}={VARIABLE}"))
+    }
+
     pub fn within(mut self, limit: Duration) -> Self {
         self.limit = self.limit.min(limit);
         self
@@ -187,6 +193,15 @@ impl Ran {
         phrases.iter().any(|phrase| self.stderr.contains(phrase))
     }
 
+    /// The lock files that were in the command's way.
+    pub fn locks(&self) -> Vec<PathBuf> {
+        let lock = |line: &str| {
+            let path = line.split_once("Unable to create '")?.1.rsplit_once("': File exists")?.0;
+            Some(Path::new(path).components().collect())
+        };
+        self.stderr.lines().filter_map(lock).collect()
+    }
+
     pub fn lacks_identity(&self) -> bool {
         self.exit == Some(128) && self.mentions(&["Please tell me who you are", "empty ident name"])
     }
@@ -224,6 +239,11 @@ impl Ran {
             (
                 format!("{url} wants a user name and password, and git has none that it accepts."),
                 "Store them in a git credential helper, or use the repo's SSH URL.",
+            )
+        } else if self.mentions(&["lazy fetching disabled", "from promisor remote"]) {
+            (
+                format!("{url} is a partial clone, and lacks part of its own history."),
+                "Add the repo by the URL that it was cloned from, or clone it without --filter.",
             )
         } else if self.mentions(&["Host key verification failed", "Permission denied (public"]) {
             (

@@ -14,6 +14,7 @@ use std::sync::Arc;
 use super::command::Git;
 use super::disk::{self, blocking, failed, remove_all};
 use super::objects::Objects;
+use super::worktree::break_lock;
 use super::{settings, source};
 use crate::model::{Branch, Repo, RepoName, Sha, Tip};
 use crate::secret::redact_url;
@@ -138,7 +139,18 @@ impl Mirror {
         let flags = ["--quiet", "--prune", "--update-shallow", "--no-recurse-submodules"];
         let words =
             [&["fetch"][..], &flags, &["--no-write-fetch-head", &self.repo.remote]].concat();
-        let ran = self.git().attempt(&words).await?;
+        let mut ran = self.git().attempt(&words).await?;
+        // A push, which takes no turn, moved one of these refs meanwhile or was killed at it.
+        if !ran.succeeded() && ran.mentions(&["cannot lock ref", "incorrect old value", ".lock'"]) {
+            let data =
+                tokio::fs::canonicalize(&self.path).await.map_err(failed("read", &self.path))?;
+            for lock in ran.locks() {
+                if lock.starts_with(&data) || lock.starts_with(&self.path) {
+                    break_lock(lock).await?;
+                }
+            }
+            ran = self.git().attempt(&words).await?;
+        }
         if ran.succeeded() { Ok(()) } else { Err(ran.remote_error(&self.repo.url)) }
     }
 

@@ -1,11 +1,12 @@
 //! Compare-and-swap pushes.
 
-use super::command::Ran;
+use super::command::{Git, Ran};
 use super::disk;
-use super::mirror::Mirror;
+
 use super::objects::local;
+use super::settings::NO_PUSH;
 use super::worktree::Worktree;
-use crate::model::{Branch, Sha};
+use crate::model::{Branch, Repo, Sha};
 use crate::{Code, Error, Result};
 
 pub enum Push {
@@ -35,26 +36,27 @@ impl Worktree {
         expected: Option<&Sha>,
         commit: &Sha,
     ) -> Result<Push> {
-        self.push_with(&[], branch, expected, commit).await
+        self.push_with("", branch, expected, commit).await
     }
 
     /// The same, for a branch whose checked-out files the caller moves afterwards.
     pub async fn push_under_checkout(&self, branch: &Branch, from: &Sha, to: &Sha) -> Result<Push> {
-        let receiver = "--receive-pack=git -c receive.denyCurrentBranch=ignore receive-pack";
-        self.push_with(&[receiver], branch, Some(from), to).await
+        self.push_with("-c receive.denyCurrentBranch=ignore", branch, Some(from), to).await
     }
 
+    /// `receiver` holds git options for the receiving end, if that is on this machine.
     async fn push_with(
         &self,
-        options: &[&str],
+        receiver: &str,
         branch: &Branch,
         expected: Option<&Sha>,
         commit: &Sha,
     ) -> Result<Push> {
-        let url = &self.mirror.repo().url;
+        let Repo { url, remote, .. } = self.mirror.repo();
+        let git = self.pusher().await?;
         // LFS leaves this to a hook, which the user's own hooks may have replaced.
         if disk::exists(self.mirror.path().join("lfs/objects")).await {
-            let ran = self.git.attempt(&["lfs", "push", url, commit.as_str()]).await?;
+            let ran = git.attempt(&["lfs", "push", remote, commit.as_str()]).await?;
             if !ran.succeeded() {
                 return Ok(Push::Refused(ran.remote_error(url)));
             }
@@ -63,15 +65,27 @@ impl Worktree {
         let lease = format!("--force-with-lease={name}:{}", expected.map_or("", Sha::as_str));
         let refspec = format!("{commit}:{name}");
         let words = ["push", "--porcelain", "--no-follow-tags", "--no-recurse-submodules", &lease];
-        let ran = self.git.attempt(&[&words, options, &["--", url, &refspec]].concat()).await?;
+        // The keeper would end a `gc` in the background half way.
+        let receiver =
+            format!("--receive-pack=git -c receive.autoGc=false {receiver} receive-pack");
+        let receiver = self.mirror.is_local().then_some(receiver.as_str());
+        let ran = git.attempt(&[&words, receiver.as_slice(), &[remote, &refspec]].concat()).await?;
         Ok(judge(&ran, branch, url))
     }
-}
 
-impl Mirror {
-    /// Records a push that landed, which saves a fetch. Needs the git turn.
-    pub async fn landed(&self, branch: &Branch, commit: &Sha) -> Result<()> {
-        self.objects.set(&format!("{}{branch}", self.tracking()), commit).await
+    /// Git for which the remote's dead push URL leads to the source. Hooks and LFS need the
+    /// remote's name to tell which commits are new, so a push straight to the URL would not do.
+    async fn pusher(&self) -> Result<Git> {
+        let mut url = self.mirror.repo().url.clone();
+        if !self.mirror.is_local() {
+            // Git rewrites a URL only once, so the user's `pushInsteadOf` has to come first.
+            let git = self.git.clone().config_from_variable("remote.@.url", &url);
+            let listed = git.run(&["remote", "--verbose"]).await?.text();
+            let found =
+                listed.lines().find_map(|it| it.strip_prefix("@\t")?.strip_suffix(" (push)"));
+            url = found.map_or(url, String::from);
+        }
+        Ok(self.git.clone().config_from_variable(&format!("url.{url}.insteadOf"), NO_PUSH))
     }
 }
 
@@ -81,7 +95,15 @@ fn judge(ran: &Ran, branch: &Branch, url: &str) -> Push {
     let refused = |why: &str| {
         let why = crate::limits::excerpt(why, crate::limits::EXCERPT_BYTES);
         let message = format!("The push to `{branch}` was refused: {why}\n{}", ran.said());
-        let next = "Lift the protection or satisfy the hook that refused it, then try again.";
+        let next = match ran.locks().first() {
+            Some(lock) => format!("If no git command is running there, remove {}.", lock.display()),
+            None if why.contains("stale info") => {
+                "Someone has just pushed to it. Try again.".into()
+            }
+            None => {
+                "Lift the protection or satisfy the hook that refused it, then try again.".into()
+            }
+        };
         Push::Refused(Error::new(Code::PushRefused, message.trim_end()).next(next))
     };
     match (ran.exit, verdict) {

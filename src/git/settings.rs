@@ -14,6 +14,9 @@ pub(super) const FILE: &str = "workspace.config";
 /// The URL that a checkout's relative submodule URLs start from.
 pub(super) const SUPERPROJECT: &str = "workspace.superproject";
 
+/// The remote's push URL, so that a `git push` in a worktree reaches nothing.
+pub(super) const NO_PUSH: &str = "/dev/null/only-workspace-pushes-from-here";
+
 const FIXED: [(&str, &str); 9] = [
     // An identity that git guesses from the host name is none.
     ("user.useconfigonly", "true"),
@@ -52,11 +55,7 @@ impl Mirror {
         entries.extend([
             (format!("remote.{remote}.url"), repo.url.clone()),
             (format!("remote.{remote}.fetch"), format!("+refs/heads/*:{}*", self.tracking())),
-            // The engine pushes to the URL, so this stops only a `git push` in a worktree.
-            (
-                format!("remote.{remote}.pushurl"),
-                "/dev/null/only-workspace-pushes-from-here".into(),
-            ),
+            (format!("remote.{remote}.pushurl"), NO_PUSH.into()),
         ]);
         let path = self.path().to_owned();
         blocking(move || {

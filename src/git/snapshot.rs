@@ -3,18 +3,23 @@
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 
-use git2::RepositoryState::{ApplyMailbox, Rebase, RebaseInteractive, RebaseMerge};
+use git2::RepositoryState::{
+    ApplyMailbox, ApplyMailboxOrRebase, Bisect, Clean, Merge, Rebase, RebaseInteractive,
+    RebaseMerge,
+};
 
 use super::command::Git;
 use super::disk::{self, blocking, failed};
-use super::objects::Objects;
+use super::objects::local;
 use super::status::Status;
 use super::worktree::{Head, Worktree};
 use crate::Result;
-use crate::model::Sha;
+use crate::model::{Branch, Sha};
 
 /// The index of the last [`Position`] that had uncommitted work.
 const EARLIER_INDEX: &str = "earlier-index";
+/// Holds the branch and the commit that the worktree is on its way to.
+const MOVING: &str = "moving";
 
 /// A worktree's state, to compare with a later one or to go back to.
 #[derive(Clone, Debug, PartialEq)]
@@ -93,12 +98,29 @@ impl Worktree {
         self.update_submodules().await
     }
 
-    /// Moves the current branch of a clean worktree.
-    pub async fn move_branch(&self, commit: &Sha) -> Result<()> {
+    /// Moves the branch that a clean worktree is on.
+    pub async fn move_branch(&self, branch: &Branch, commit: &Sha) -> Result<()> {
+        disk::write_json(self.note(MOVING), &(branch, commit)).await?;
+        self.arrive(branch, commit).await
+    }
+
+    /// Completes a move that was cut short, whose half-written files would pass for work.
+    pub(super) async fn finish_move(&self) -> Result<()> {
+        let Some((branch, commit)) = disk::read_json(self.note(MOVING)).await? else {
+            return Ok(());
+        };
+        self.save(&self.position().await?).await?;
+        self.reset_to(&commit).await?;
+        self.arrive(&branch, &commit).await
+    }
+
+    async fn arrive(&self, branch: &Branch, commit: &Sha) -> Result<()> {
         self.make_way(commit).await?;
-        self.git.run(&["reset", "--quiet", "--keep", commit.as_str(), "--"]).await?;
+        self.load_tree(commit).await?;
+        self.attach(&local(branch), commit).await?;
         self.update_submodules().await?;
-        self.claim_leftovers().await.map(drop)
+        self.claim_leftovers().await?;
+        self.unmark(MOVING).await
     }
 
     async fn replace_files(&self, tree: &Sha) -> Result<()> {
@@ -116,14 +138,20 @@ impl Worktree {
 
     /// Ends a merge, rebase or the like where it stands. No file and no commit changes.
     pub async fn forget_operation(&self) -> Result<()> {
-        match self.head().await?.state {
-            git2::RepositoryState::Clean => return Ok(()),
-            // Git moves an autostash to the stash list.
-            Rebase | RebaseInteractive | RebaseMerge => self.git.run(&["rebase", "--quit"]).await?,
-            ApplyMailbox => self.git.run(&["am", "--quit"]).await?,
-            _ => self.git.run(&["merge", "--quit"]).await?,
-        };
-        Objects::new(&self.path).with(|repo| Ok(repo.cleanup_state()?)).await
+        // One may be going on inside another, as a cherry-pick does inside a bisection.
+        for _ in 0..3 {
+            let words: &[&str] = match self.head().await?.state {
+                Clean => break,
+                // Git moves an autostash to the stash list.
+                Rebase | RebaseInteractive | RebaseMerge => &["rebase", "--quit"],
+                ApplyMailbox | ApplyMailboxOrRebase => &["am", "--quit"],
+                Merge => &["merge", "--quit"],
+                Bisect => &["bisect", "reset", "HEAD"],
+                _ => &["cherry-pick", "--quit"],
+            };
+            self.git.run(words).await?;
+        }
+        Ok(())
     }
 
     /// Calls off a merge, rebase or the like that stopped at a conflict. The edits that were no

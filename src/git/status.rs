@@ -31,6 +31,10 @@ pub struct Status {
     /// Those of them that are in conflict.
     pub unmerged: Vec<PathBuf>,
     pub untracked: Vec<PathBuf>,
+    /// Untracked files inside submodules, which no commit here can hold.
+    pub nested: Vec<PathBuf>,
+    /// The submodules that have such files.
+    untidy: Vec<PathBuf>,
     /// A folder that is ignored as a whole is one entry.
     pub ignored: Vec<PathBuf>,
 }
@@ -47,11 +51,14 @@ impl Status {
             match line {
                 [b'?', ..] => status.untracked.push(after(1)),
                 [b'!', ..] => status.ignored.push(after(1)),
-                // A submodule with nothing but untracked files counts as one untracked file.
-                _ if line.starts_with(b"1 .M S..U ") => status.untracked.push(after(8)),
-                [b'1', _, _, in_files, ..] => {
-                    status.changed.push(after(8));
-                    status.unstaged.extend((*in_files != b'.').then(|| after(8)));
+                [b'1', _, in_index, in_files, _, submodule @ ..] => {
+                    if let [b'S', _, _, b'U', ..] = submodule {
+                        status.untidy.push(after(8));
+                    }
+                    if *in_index != b'.' || !submodule.starts_with(b"S..U") {
+                        status.changed.push(after(8));
+                        status.unstaged.extend((*in_files != b'.').then(|| after(8)));
+                    }
                 }
                 [b'u', ..] => {
                     status.changed.push(after(10));
@@ -64,15 +71,15 @@ impl Status {
     }
 
     pub fn is_clean(&self) -> bool {
-        self.changed.is_empty() && self.untracked.is_empty()
+        self.changed.is_empty() && self.untracked.is_empty() && self.nested.is_empty()
     }
 
     pub fn dirt(&self) -> Vec<PathBuf> {
-        [&self.changed[..], &self.untracked].concat()
+        [&self.changed[..], &self.untracked, &self.nested].concat()
     }
 
     fn loose(&self) -> impl Iterator<Item = &PathBuf> {
-        self.untracked.iter().chain(&self.ignored)
+        self.untracked.iter().chain(&self.nested).chain(&self.ignored)
     }
 }
 
@@ -84,6 +91,7 @@ impl Worktree {
     pub async fn status(&self) -> Result<Status> {
         let (mut status, leftovers) = tokio::try_join!(self.whole_status(), self.load(LEFTOVERS))?;
         status.untracked.retain(|path| !leftovers.contains_key(path));
+        status.nested.retain(|path| !leftovers.contains_key(path));
         for name in PLACEHOLDERS.split(' ').map(Path::new) {
             if let Some(index) = status.untracked.iter().position(|path| path == name)
                 && let Ok(found) = tokio::fs::symlink_metadata(self.path.join(name)).await
@@ -97,7 +105,14 @@ impl Worktree {
 
     async fn whole_status(&self) -> Result<Status> {
         let options = ["--untracked-files=all", "--ignored=matching", "--ignore-submodules=none"];
-        Status::read(&self.git, &options).await
+        let mut status = Status::read(&self.git, &options).await?;
+        while let Some(submodule) = status.untidy.pop() {
+            let git = self.mirror.git_in(&self.path.join(&submodule)).onlooker();
+            let inner = Status::read(&git, &options).await?;
+            status.nested.extend(inner.untracked.iter().map(|path| submodule.join(path)));
+            status.untidy.extend(inner.untidy.iter().map(|path| submodule.join(path)));
+        }
+        Ok(status)
     }
 
     /// Runs a command, and records what it leaves even if it fails or we crash.
@@ -155,31 +170,50 @@ impl Worktree {
 
     /// Takes leftovers out of the index, where an agent's `git add --all` put them.
     pub async fn unstage_leftovers(&self) -> Result<()> {
-        let paths =
-            self.load(LEFTOVERS).await?.into_keys().filter(|it| !self.path.join(it).is_dir());
-        let paths: Vec<_> = paths.collect();
-        self.git.on_paths(&["update-index", "--force-remove", "-z", "--stdin"], &paths).await
+        let files = self.leftover_files().await?;
+        self.git.on_paths(&["update-index", "--force-remove", "-z", "--stdin"], &files).await
     }
 
-    /// Deletes the leftovers that stand where a commit has files of its own.
-    pub(super) async fn make_way(&self, commit: &Sha) -> Result<()> {
-        let record = self.load(LEFTOVERS).await?;
-        if record.is_empty() {
+    async fn leftover_files(&self) -> Result<Vec<PathBuf>> {
+        let (paths, top) = (self.load(LEFTOVERS).await?.into_keys(), self.path.clone());
+        blocking(move || Ok(paths.filter(|path| !top.join(path).is_dir()).collect())).await
+    }
+
+    /// The leftovers that stand where a commit has files.
+    pub async fn leftovers_in(&self, commit: &Sha) -> Result<Vec<PathBuf>> {
+        let files = self.leftover_files().await?;
+        if files.is_empty() {
+            return Ok(files);
+        }
+        self.mirror.objects.tracked(commit, files).await
+    }
+
+    /// Makes ordinary files of some leftovers.
+    pub async fn disown(&self, paths: &[PathBuf]) -> Result<()> {
+        if paths.is_empty() {
             return Ok(());
         }
-        let objects = &self.mirror.objects;
-        let mut paths = objects.tracked(commit, record.into_keys().collect()).await?;
-        if let Some(head) = self.head().await?.commit {
-            let committed = objects.tracked(&head, paths.clone()).await?;
-            paths.retain(|path| !committed.contains(path));
+        let mut record = self.load(LEFTOVERS).await?;
+        for path in paths {
+            record.remove(path);
         }
-        let top = self.path.clone();
-        blocking(move || {
-            let mut files = paths.iter().map(|path| top.join(path)).filter(|path| !path.is_dir());
-            files.try_for_each(|file| disk::remove(&file))
-        })
-        .await?;
-        self.claim(Vec::new()).await
+        self.store(LEFTOVERS, record).await
+    }
+
+    /// Deletes the leftovers that would keep a commit from being checked out or merged.
+    pub(super) async fn make_way(&self, commit: &Sha) -> Result<()> {
+        let paths = self.leftovers_in(commit).await?;
+        if paths.is_empty() {
+            return Ok(());
+        }
+        let committed = match self.head().await?.commit {
+            Some(head) => self.leftovers_in(&head).await?,
+            None => Vec::new(),
+        };
+        let loose = paths.iter().filter(|path| !committed.contains(path));
+        let files: Vec<_> = loose.map(|path| self.path.join(path)).collect();
+        blocking(move || files.iter().try_for_each(|file| disk::remove(file))).await?;
+        self.disown(&paths).await
     }
 
     /// Moves the untracked and ignored files that a person made or edited into `folder`.

@@ -102,18 +102,11 @@ impl Mirror {
             worktree.update_submodules().await?;
         }
         // Only a `post-checkout` hook can have left anything.
-        if self.may_have_hook("post-checkout").await? {
+        if worktree.may_have_hook("post-checkout").await? {
             worktree.claim_leftovers().await?;
         }
         worktree.mark(COMPLETE).await?;
         Ok(worktree)
-    }
-
-    async fn may_have_hook(&self, name: &str) -> Result<bool> {
-        let words = ["rev-parse", "--path-format=absolute", "--git-path", &format!("hooks/{name}")];
-        let hook = PathBuf::from(self.git().run(&words).await?.text());
-        // A relative `core.hooksPath` starts at each worktree, not here.
-        Ok(!hook.starts_with(self.path().join("hooks")) || disk::exists(hook).await)
     }
 
     /// Without its filter, git would check out LFS pointers as if they were the files.
@@ -185,6 +178,13 @@ impl Worktree {
         self.head().await?.commit.ok_or_else(|| damaged(&self.path))
     }
 
+    /// Hooks that are kept inside the worktree may be missing only until `setup` has run.
+    pub async fn may_have_hook(&self, name: &str) -> Result<bool> {
+        let ran = self.git.run(&["rev-parse", "--git-path", &format!("hooks/{name}")]).await?;
+        let hook = PathBuf::from(ran.text());
+        Ok(hook.is_relative() || disk::exists(hook).await)
+    }
+
     /// Puts a branch at `commit` and makes it the current one. No file changes.
     pub async fn attach(&self, name: &str, commit: &Sha) -> Result<()> {
         self.mirror.objects.set(name, commit).await?;
@@ -218,12 +218,19 @@ impl Worktree {
 
     /// Clears up after a command that was killed. None of our processes may be at work here.
     pub async fn recover(&self) -> Result<()> {
-        for lock in ["index.lock", "HEAD.lock"].map(|name| self.private.join(name)) {
-            if !released(&lock).await {
-                remove_all(lock).await?;
-            }
+        let (private, mirror) = (self.private.clone(), self.mirror.path().to_owned());
+        let locks = blocking(move || {
+            let head = fs::read_to_string(private.join("HEAD")).unwrap_or_default();
+            let branch = head.strip_prefix("ref: ").map(|it| format!("{}.lock", it.trim_end()));
+            let own = disk::entries(&private).filter(|it| it.extension() == Some("lock".as_ref()));
+            let shared = branch.into_iter().map(|name| mirror.join(name));
+            Ok(own.chain(shared).collect::<Vec<_>>())
+        });
+        for lock in locks.await? {
+            break_lock(lock).await?;
         }
-        self.settle_leftovers().await
+        self.settle_leftovers().await?;
+        self.finish_move().await
     }
 
     /// The same worktree, for looking at while others may be at work in it.
@@ -257,6 +264,11 @@ pub(super) async fn released(lock: &Path) -> bool {
         tokio::time::sleep(Duration::from_millis(50)).await;
     }
     false
+}
+
+/// Removes a lock in our own git data, unless its holder is alive and releases it.
+pub(super) async fn break_lock(lock: PathBuf) -> Result<()> {
+    if released(&lock).await { Ok(()) } else { remove_all(lock).await }
 }
 
 fn label(worktree: &Path) -> String {

@@ -64,7 +64,8 @@ async fn run(site: &Site, commit: &Sha, command: Option<&str>) -> Result<Option<
     // Nobody works here, so whatever is wrong with the worktree, a new one mends it.
     let reused = async {
         let Some(worktree) = site.find().await? else { return Ok(None) };
-        worktree.reset_to(commit).await.map(|()| Some(worktree))
+        worktree.reset_to(commit).await?;
+        worktree.status().await.map(|status| status.is_clean().then_some(worktree))
     };
     let worktree = match reused.await {
         Ok(Some(worktree)) => worktree,

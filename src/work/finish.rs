@@ -2,10 +2,10 @@
 
 use std::time::Duration;
 
+use super::Context;
 use super::commit::{change, open, refusal};
 use super::gather::{gather, take_in};
 use super::site::{Site, each, features, prepared, refuse_unsaved, remove_folder};
-use super::{Context, Lane};
 use crate::Result;
 use crate::git::{Attempt, Push, Worktree, local};
 use crate::model::*;
@@ -52,22 +52,17 @@ pub async fn finish(
 
     let mut changed = features(requirement);
     changed.retain(|(repo, _)| !changes[*repo].is_empty());
-    each(context, &owner, changed, |site, feature| {
+    each(context, &owner, changed, |_, feature| {
         let (worktree, head) = (&gathered[&feature.repo].0, &changes[&feature.repo].head.commit);
-        async move { push_own(&site, worktree, prepared(feature)?.0, head).await }
+        async move { push_own(worktree, prepared(feature)?.0, head).await }
     })
     .await?;
     Ok(Outcome::Pushed(changes))
 }
 
 /// Pushes a branch of ours. It replaces only what we put there or have taken in.
-pub async fn push_own(
-    site: &Site,
-    worktree: &Worktree,
-    branch: &Branch,
-    commit: &Sha,
-) -> Result<()> {
-    let mirror = &site.mirror;
+pub async fn push_own(worktree: &Worktree, branch: &Branch, commit: &Sha) -> Result<()> {
+    let mirror = &worktree.mirror;
     let seen = mirror.at_source(branch).await?;
     if seen.as_ref() != Some(commit) {
         // Another operation's fetch may have brought a person's commit since we looked.
@@ -77,8 +72,6 @@ pub async fn push_own(
             Push::Landed => {}
             Push::Refused(cause) | Push::Unknown(cause) => return Err(cause),
         }
-        let _turn = site.turn(Lane::Git).await?;
-        mirror.landed(branch, commit).await?;
     }
     mirror.acknowledge(branch, commit).await
 }

@@ -18,6 +18,9 @@ pub async fn gather(
     let (branch, last) = prepared(feature)?;
     let (mirror, name) = (&worktree.mirror, local(branch));
     settle(worktree, &name, last, mode).await?;
+    if mode == Mode::AiNative {
+        uncommit_leftovers(worktree, feature, last).await?;
+    }
     if let refused @ Attempt::Refused(_) = commit_all(worktree, mode, message).await? {
         return Ok(refused);
     }
@@ -73,6 +76,30 @@ async fn settle(worktree: &Worktree, name: &str, last: &Sha, mode: Mode) -> Resu
     }
 }
 
+/// Undoes a coder's own commits from the first that has a leftover, such as a copied `.env`, so
+/// that it is in no history that gets pushed. Their changes stay, to be committed without it.
+async fn uncommit_leftovers(worktree: &Worktree, feature: &Feature, last: &Sha) -> Result<()> {
+    let (mirror, head) = (&worktree.mirror, worktree.head().await?);
+    let Some(tip) = head.commit.filter(|tip| tip != last) else { return Ok(()) };
+    let target = mirror.target(&feature.target).await?.commit;
+    // The coder may have merged a target that has come to track such a file.
+    if let Ok(change) = mirror.objects.change(&target, &tip).await {
+        worktree.disown(&worktree.leftovers_in(&change.base.commit).await?).await?;
+    }
+    for commit in mirror.objects.line(&tip, &[last.clone(), target]).await? {
+        if let Some(parent) = commit.parents.first()
+            && !worktree.leftovers_in(&commit.id).await?.is_empty()
+        {
+            mirror.save(&worktree.label(), &tip).await?;
+            return match &head.branch {
+                Some(name) => worktree.attach(name, parent).await,
+                None => worktree.detach(parent).await,
+            };
+        }
+    }
+    Ok(())
+}
+
 /// Commits everything but leftovers. A person who stages a leftover means it.
 pub async fn commit_all(worktree: &Worktree, mode: Mode, message: &str) -> Result<Attempt> {
     if mode == Mode::AiNative {
@@ -109,8 +136,7 @@ pub async fn take_in(worktree: &Worktree, branch: &Branch, theirs: &Sha) -> Resu
         }
         Attempt::Done => {
             worktree.update_submodules().await?;
-            worktree.claim_leftovers().await?;
-            worktree.mirror.acknowledge(branch, theirs).await.map(|()| Attempt::Done)
+            worktree.claim_leftovers().await.map(|_| Attempt::Done)
         }
         refused => Ok(refused),
     }

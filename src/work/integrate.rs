@@ -110,6 +110,10 @@ pub async fn clear(site: &Site, release: &Release, how: Rebuild) -> Result<Optio
     let command = |flag| format!("`{} {flag}`", release.owner().command("integrate"));
     if how == Rebuild::Force || worktree.is_marked(BUILDING).await {
         discard(&worktree).await?;
+        // No reset reaches what is inside a submodule or another repo.
+        if how == Rebuild::Force && !worktree.status().await?.is_clean() {
+            site.remove().await?;
+        }
     } else if let Some(stop) = Stop::load(&worktree).await? {
         if how == Rebuild::Continue && !stop.was_aborted(&worktree).await? {
             return Ok(Some(stop));

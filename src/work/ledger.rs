@@ -23,9 +23,28 @@ impl Ledger<'_> {
         format!("refs/workspace/resolutions/{}/", self.release.key)
     }
 
-    /// Holds what a person committed on top of a resolution, until it is on the branch.
-    pub fn carried(&self) -> String {
-        format!("refs/workspace/carried/{}", self.release.key)
+    fn carried(&self) -> String {
+        format!("refs/workspace/carried/{}/", self.release.key)
+    }
+
+    /// Keeps what a person committed on top of a resolution, until a rebuild has it on the branch.
+    pub async fn carry(&self, resolved: &Sha, tip: &Sha) -> Result<()> {
+        let (objects, prefix) = (&self.site.mirror.objects, self.carried());
+        let number = objects.list(&prefix).await?.len();
+        objects.set(&format!("{prefix}{number:04}-{resolved}"), tip).await
+    }
+
+    pub async fn drop_carried(&self) -> Result<()> {
+        self.retire(&self.carried()).await
+    }
+
+    async fn retire(&self, prefix: &str) -> Result<()> {
+        let mirror = &self.site.mirror;
+        for (name, commit) in mirror.objects.list(prefix).await? {
+            mirror.save(self.release.key.as_str(), &commit).await?;
+            mirror.objects.delete(&format!("{prefix}{name}")).await?;
+        }
+        Ok(())
     }
 
     /// Records that no rebuild has to replay this commit or its ancestors.
@@ -49,33 +68,33 @@ impl Ledger<'_> {
     }
 
     async fn tips(&self) -> Result<Vec<Sha>> {
-        let objects = &self.site.mirror.objects;
-        let (ours, carried) =
-            (objects.get(&local(self.branch)).await?, objects.get(&self.carried()).await?);
-        Ok([ours, self.foreign().await?, carried].into_iter().flatten().collect())
+        let ours = self.site.mirror.objects.get(&local(self.branch)).await?;
+        Ok(ours.into_iter().chain(self.foreign().await?).collect())
     }
 
     /// A person's commits, oldest first.
     pub async fn hand_commits(&self, target: &Sha) -> Result<Vec<Commit>> {
+        let objects = &self.site.mirror.objects;
         let (mut hidden, mut commits) = (self.marks().await?, Vec::new());
         hidden.push(target.clone());
         for tip in self.tips().await? {
-            commits.extend(self.site.mirror.objects.line(&tip, &hidden).await?);
+            commits.extend(objects.line(&tip, &hidden).await?);
+            hidden.push(tip);
+        }
+        for (name, tip) in objects.list(&self.carried()).await? {
+            hidden.extend(name.split_once('-').and_then(|(_, resolved)| resolved.parse().ok()));
+            commits.extend(objects.line(&tip, &hidden).await?);
             hidden.push(tip);
         }
         Ok(commits)
     }
 
     pub async fn forget_hand_work(&self) -> Result<()> {
-        let (mirror, prefix) = (&self.site.mirror, self.resolutions());
         for tip in self.tips().await? {
             self.mark(&tip).await?;
         }
-        for (name, commit) in mirror.objects.list(&prefix).await? {
-            mirror.save(self.release.key.as_str(), &commit).await?;
-            mirror.objects.delete(&format!("{prefix}{name}")).await?;
-        }
-        Ok(())
+        self.drop_carried().await?;
+        self.retire(&self.resolutions()).await
     }
 }
 

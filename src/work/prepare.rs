@@ -31,10 +31,8 @@ pub async fn prepare(
     })
     .await;
     if changes.is_err() {
-        let mut undone = features(requirement);
-        undone.retain(|(repo, _)| wanted(repo));
         let undo = |site, feature| undo(site, feature, purpose, made);
-        if let Err(cause) = each(context, &owner, undone, undo).await {
+        if let Err(cause) = each(context, &owner, features(requirement), undo).await {
             tracing::warn!(%owner, %cause, "could not undo a failed prepare");
         }
         remove_folder(context, &owner).await;
@@ -133,13 +131,14 @@ async fn catch_up(
             let _: Attempt = gather::take_in(worktree, branch, &theirs).await?;
             Ok(())
         }
-        _ if lags => worktree.move_branch(&target.commit).await,
+        _ if lags => worktree.move_branch(branch, &target.commit).await,
         _ => Ok(()),
     }
 }
 
 async fn undo(site: Site, feature: &Feature, purpose: &Purpose, made: &Made) -> Result<()> {
-    let is_first = matches!(purpose, Purpose::Create | Purpose::AddRepo(_));
+    let is_first =
+        *purpose == Purpose::Create || *purpose == Purpose::AddRepo(feature.repo.clone());
     let made_now = made.worktrees.lock().expect("no holder panics").contains(site.name());
     // A first try that crashed may have made it.
     if made_now || is_first && is_unused(&site).await? {

@@ -63,7 +63,11 @@ pub async fn publish(
             return Ok(None);
         }
         check_checkouts(site.clone(), repo).await?;
-        make_commit(&worktrees[&repo.repo], release, repo, members).await.map(Some)
+        let worktree = &worktrees[&repo.repo];
+        for hook in ["commit-msg", "pre-push"] {
+            site.provision_for_hook(worktree, hook).await?;
+        }
+        make_commit(worktree, release, repo, members).await.map(Some)
     });
     let commits = commits.await?;
     for (name, repo) in &repos {
@@ -174,7 +178,7 @@ async fn push(
         false => worktree.push_under_checkout(branch, &from.commit, &to.commit).await?,
     };
     match pushed {
-        Push::Landed => mirror.landed(branch, &to.commit).await?,
+        Push::Landed => {}
         Push::Refused(cause) => {
             site.note(Note::NotPushed).await?;
             return match mirror.sync(branch).await {

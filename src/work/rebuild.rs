@@ -33,6 +33,8 @@ impl Build<'_> {
     /// `last` is kept if nothing that it was built from has changed.
     pub async fn run(&self, last: Option<&Integration>) -> Result<Result<Integration, Conflict>> {
         let (Ledger { site, release, branch }, worktree) = (self.ledger, self.worktree);
+        // A rebuild takes in whatever is at the source now, so the push may replace that.
+        let seen = site.mirror.at_source(branch).await?;
         let foreign = self.ledger.foreign().await?;
         let integration = match last {
             Some(last) if foreign.is_none() && self.is_current(last).await? => last.clone(),
@@ -52,10 +54,11 @@ impl Build<'_> {
         };
         worktree.unmark(BUILDING).await?;
         if release.mode == Mode::Manual {
-            if let Some(theirs) = &foreign {
-                site.mirror.acknowledge(branch, theirs).await?;
+            if let Some(seen) = &seen {
+                site.mirror.acknowledge(branch, seen).await?;
             }
-            push_own(site, worktree, branch, &integration.release.commit).await?;
+            site.provision_for_hook(worktree, "pre-push").await?;
+            push_own(worktree, branch, &integration.release.commit).await?;
         }
         Ok(Ok(integration))
     }
@@ -87,7 +90,7 @@ impl Build<'_> {
         let (objects, head) = (&site.mirror.objects, worktree.commit_at_head().await?);
         let replaced = objects.get(&local(branch)).await?;
         worktree.attach(&local(branch), &head).await?;
-        objects.delete(&self.ledger.carried()).await?;
+        self.ledger.drop_carried().await?;
         if let Some(replaced) = replaced {
             // Test runs and reviews refer to it.
             site.mirror.save_if_loose(&worktree.label(), &replaced).await?;

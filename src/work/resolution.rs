@@ -169,9 +169,9 @@ pub async fn record(ledger: &Ledger<'_>, worktree: &Worktree, stop: &Stop) -> Re
     let prefix = format!("{}{}/", ledger.resolutions(), stop.step.name());
     let number = objects.list(&prefix).await?.len();
     objects.set(&format!("{prefix}{number:04}"), &record).await?;
-    ledger.mark(&resolved).await?;
+
     if head != resolved {
-        objects.set(&ledger.carried(), &head).await?;
+        ledger.carry(&resolved, &head).await?;
     }
     worktree.mark(BUILDING).await?;
     Stop::forget(worktree).await

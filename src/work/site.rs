@@ -166,6 +166,14 @@ impl Site {
         if worktree.is_marked(BARE).await { self.provision(worktree).await } else { Ok(()) }
     }
 
+    /// A hook may need what `setup` installs, or be installed by it.
+    pub async fn provision_for_hook(&self, worktree: &Worktree, hook: &str) -> Result<()> {
+        if self.repo().setup.is_some() && worktree.may_have_hook(hook).await? {
+            self.provision(worktree).await?;
+        }
+        Ok(())
+    }
+
     /// Runs a check or the tests. One that changes the files it was to judge is void.
     pub async fn judge(
         &self,
