@@ -5,6 +5,7 @@ CREATE TABLE repos (name TEXT PRIMARY KEY, body TEXT NOT NULL) STRICT;
 CREATE TABLE agents (name TEXT PRIMARY KEY, body TEXT NOT NULL) STRICT;
 CREATE TABLE pools (name TEXT PRIMARY KEY, body TEXT NOT NULL) STRICT;
 CREATE TABLE policies (name TEXT PRIMARY KEY, body TEXT NOT NULL) STRICT;
+CREATE TABLE pauses (name TEXT PRIMARY KEY, body TEXT NOT NULL) STRICT;
 
 CREATE TABLE requirements (
     id INTEGER PRIMARY KEY,
@@ -151,3 +152,9 @@ CREATE TABLE receipts (
 
 -- The dashboard counts from this, without reading a body.
 CREATE INDEX requirements_standing ON requirements (archived, status, health, stage);
+
+-- Paired devices. The body holds the hash of the token, never the token.
+CREATE TABLE web_sessions (id TEXT PRIMARY KEY, body TEXT NOT NULL) STRICT;
+
+-- How the web listener was last started, and whether it is to be on.
+CREATE TABLE web_listener (id INTEGER PRIMARY KEY CHECK (id = 1), body TEXT NOT NULL) STRICT;

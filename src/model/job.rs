@@ -146,6 +146,13 @@ impl Usage {
     }
 }
 
+/// An agent has reached its provider's limit, and gets no job until then.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Pause {
+    pub agent: AgentName,
+    pub until: Timestamp,
+}
+
 /// How a run ended.
 #[derive(Clone, Debug, PartialEq)]
 pub enum RunEnd {

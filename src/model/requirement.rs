@@ -39,6 +39,8 @@ pub struct Requirement {
     /// Its release is publishing, so nothing about it may change.
     pub locked: bool,
     pub clarifications: Vec<Clarification>,
+    /// Changes that a person asked for while the coder was busy. They are its next task.
+    pub requested: Vec<String>,
     pub design: Design,
     /// The last one is current, and the others are read-only.
     pub cycles: Vec<Cycle>,
@@ -281,6 +283,11 @@ impl Work {
     pub fn send_back(&mut self, feedback: Feedback) {
         self.phase = Phase::Write;
         self.feedback = Some(feedback);
+    }
+
+    pub fn reset_rounds(&mut self) {
+        self.failed_reviews = Rounds::default();
+        self.failed_checks = Rounds::default();
     }
 
     /// There is a new version, which no review has seen.

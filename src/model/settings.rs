@@ -148,6 +148,8 @@ pub struct Agent {
     /// The test command for repos that have none.
     pub test: Option<String>,
     pub system_prompt: Option<String>,
+    /// Takes its jobs while it waits for a usage limit to reset.
+    pub fallback: Option<AgentName>,
     pub enabled: bool,
 }
 
@@ -164,6 +166,7 @@ impl Agent {
             approval_policy: ApprovalPolicy::OnRequest,
             test: None,
             system_prompt: None,
+            fallback: None,
             enabled: true,
         }
     }

@@ -1,5 +1,8 @@
 //! Which agent and which policy a piece of work gets.
 
+use jiff::Timestamp;
+
+use super::Ledger;
 use crate::model::*;
 use crate::{Code, Error, Result};
 
@@ -68,4 +71,22 @@ pub fn policy_for<'a, 'r>(
     requirements: impl IntoIterator<Item = &'r Requirement>,
 ) -> Result<&'a Policy> {
     policy(settings, kind, requirements.into_iter().find_map(|it| it.assigned.policy(kind)))
+}
+
+/// The agent itself, or while it waits out a usage limit, its fallback. Otherwise, when to look again.
+pub(super) fn available<'a>(
+    settings: &'a Settings,
+    ledger: &Ledger,
+    agent: &'a Agent,
+    role: Role,
+) -> Result<&'a Agent, Timestamp> {
+    let paused = |agent: &Agent| {
+        let pause = ledger.pauses.iter().find(|it| it.agent == agent.name);
+        pause.map(|it| it.until).filter(|until| *until > ledger.now)
+    };
+    let Some(until) = paused(agent) else { return Ok(agent) };
+    match agent.fallback.as_ref().and_then(|name| able(settings, name, role).ok()) {
+        Some(fallback) => paused(fallback).map_or(Ok(fallback), |its| Err(its.min(until))),
+        None => Err(until),
+    }
 }

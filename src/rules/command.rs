@@ -67,6 +67,7 @@ pub enum RequirementCommand {
     Update(Update),
     Revise { artifact: ArtifactId, content: String },
     AddRepo(AddRepo),
+    Comment(Comments),
     PrepareWorkspace,
     Develop,
     Finish { message: Option<String> },
@@ -158,6 +159,37 @@ pub struct Update {
 pub struct AddRepo {
     pub repo: RepoName,
     pub target: Option<Branch>,
+}
+
+/// Remarks on a change, which go back to its coder as one fix.
+#[derive(Clone, Debug, Default, Serialize, Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Comments {
+    #[serde(default)]
+    pub comments: Vec<LineComment>,
+    /// About the change as a whole.
+    pub message: Option<String>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub struct LineComment {
+    /// Needed only where the requirement has several.
+    pub repo: Option<RepoName>,
+    pub path: String,
+    pub line: u32,
+    /// By default `new`.
+    pub side: Option<Side>,
+    /// The line's text, by which the coder finds it if the numbers have moved.
+    pub code: Option<String>,
+    pub text: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Side {
+    Old,
+    New,
 }
 
 /// With neither field: try again, or grant one more round.

@@ -1,6 +1,6 @@
 //! A job's life: claim, run, retry, cancel. What its output means is its owner's business.
 
-use jiff::{SignedDuration, Timestamp};
+use jiff::SignedDuration;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
@@ -85,12 +85,7 @@ pub(super) fn parse<T: DeserializeOwned>(output: Value) -> Result<T> {
     serde_path_to_error::deserialize(output).map_err(|cause| Error::invalid(cause.to_string()))
 }
 
-fn claim(state: &mut State, job: &Job) -> Result<Option<RunId>> {
-    let early = job.not_before.is_some_and(|at| at > state.ledger.now);
-    if job.status != JobStatus::Queued || job.held || early {
-        return Err(refusal(job, "is not ready to run"));
-    }
-    let settings = state.ledger.settings.clone();
+fn agent_of<'a>(state: &State, settings: &'a Settings, job: &Job) -> Result<&'a Agent> {
     let (assigned, author) = match &job.owner {
         Owner::Requirement(key) => {
             let requirement = state.requirement(key)?;
@@ -98,14 +93,32 @@ fn claim(state: &mut State, job: &Job) -> Result<Option<RunId>> {
         }
         Owner::Release(_) => (release::assigned_agent(state, job.role), None),
     };
-    let agent = match agents::choose(&settings, job.role, assigned, author) {
+    agents::choose(settings, job.role, assigned, author)
+}
+
+fn claim(state: &mut State, job: &Job) -> Result<Option<RunId>> {
+    let early = job.not_before.is_some_and(|at| at > state.ledger.now);
+    if job.status != JobStatus::Queued || job.held || early {
+        return Err(refusal(job, "is not ready to run"));
+    }
+    let settings = state.ledger.settings.clone();
+    let agent = match agent_of(state, &settings, job) {
         Ok(agent) => agent,
         Err(error) => {
             return failed(state, job, Error { code: Code::NoAgent, ..error }).map(|()| None);
         }
     };
-
     let ledger = &mut state.ledger;
+    let agent = match agents::available(&settings, ledger, agent, job.role) {
+        Ok(agent) => agent,
+        Err(until) => {
+            ledger.job(job.id)?.not_before = Some(until);
+            let message =
+                format!("Waits until {until:.0} for the usage limit of {} to reset", agent.name);
+            ledger.record_about(&job.owner, "job.waiting", job.id.0, message);
+            return Ok(None);
+        }
+    };
     let id = RunId(next(&mut ledger.last.run));
     ledger.runs.push(Run {
         id,
@@ -154,15 +167,21 @@ fn ended(state: &mut State, job: &Job, run: RunId, end: RunEnd) -> Result<()> {
             failed(state, job, Error { code: Code::AgentFailed, ..error })?;
         }
         RunEnd::RateLimited(until) => {
+            let ledger = &mut state.ledger;
+            let agent = run_mut(ledger, run)?.agent.clone();
             let until =
                 until.unwrap_or(now + UNKNOWN_RESET).max(now + SignedDuration::from_secs(1));
-            let message =
-                format!("The agent's usage limit is reached; the job waits until {until:.0}");
-            resume_later(&mut state.ledger, job, Some(until), message)?;
+            resume_later(
+                ledger,
+                job,
+                format!("{agent} has reached its usage limit, until {until:.0}"),
+            );
+            ledger.pauses.retain(|it| it.agent != agent);
+            ledger.pauses.push(Pause { agent, until });
         }
         RunEnd::Interrupted => {
             let message = format!("The {} job was interrupted, and will resume", job.kind.words());
-            resume_later(&mut state.ledger, job, None, message)?;
+            resume_later(&mut state.ledger, job, message);
         }
         RunEnd::Moved => {
             state.ledger.cancel_job(job.id, "the code changed under it");
@@ -190,16 +209,9 @@ fn succeeded(state: &mut State, job: &Job, run: RunId, output: Value) -> Result<
     }
 }
 
-fn resume_later(
-    ledger: &mut Ledger,
-    job: &Job,
-    at: Option<Timestamp>,
-    message: String,
-) -> Result<()> {
+fn resume_later(ledger: &mut Ledger, job: &Job, message: String) {
     ledger.stop_job(job.id, JobStatus::Queued, RunStatus::Interrupted);
-    ledger.job(job.id)?.not_before = at;
     ledger.record_about(&job.owner, "job.interrupted", job.id.0, message);
-    Ok(())
 }
 
 /// Tries again with backoff where that can help. Otherwise asks for a person.
@@ -266,6 +278,12 @@ fn stop_owner(state: &mut State, job: &Job, block: Block) -> Result<()> {
 }
 
 fn retry(state: &mut State, job: &Job) -> Result<()> {
+    if job.status == JobStatus::Queued && job.not_before.is_some() {
+        // The person may have raised the limit, so its agent is tried now.
+        let agent = agent_of(state, &state.ledger.settings, job)?.name.clone();
+        state.ledger.pauses.retain(|it| it.agent != agent);
+        return state.ledger.requeue(job.id).map(drop);
+    }
     let blocks = |block: &Option<Block>| block.as_ref().is_some_and(|it| it.job == Some(job.id));
     match &job.owner {
         Owner::Requirement(key) if blocks(&state.requirement(key)?.block) => {

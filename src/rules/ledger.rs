@@ -21,6 +21,7 @@ pub struct Ledger {
     pub artifacts: Vec<Artifact>,
     pub test_runs: Vec<TestRun>,
     pub bugs: Vec<Bug>,
+    pub pauses: Vec<Pause>,
     /// New in this transition.
     pub events: Vec<Event>,
     /// The text of each artifact that is new in this transition.

@@ -56,6 +56,8 @@ pub struct AgentFields {
     pub approval_policy: Option<ApprovalPolicy>,
     pub test: Option<String>,
     pub system_prompt: Option<String>,
+    /// The agent that takes its jobs during a usage limit, or an empty text for none.
+    pub fallback: Option<String>,
     pub enabled: Option<bool>,
 }
 
@@ -135,16 +137,19 @@ pub fn configure(
         }
         SettingsChange::AddAgent(agent, provider, fields) => {
             check_new(noun, &name, before.agents.iter().map(|it| &it.name))?;
-            settings.agents.push(fields.apply(Agent::new(agent, provider))?);
+            settings.agents.push(fields.apply(Agent::new(agent, provider), before)?);
         }
         SettingsChange::UpdateAgent(name, fields) => {
             let old = before.agent(&name)?;
-            replace(&mut settings.agents, old, fields.apply(old.clone())?);
+            replace(&mut settings.agents, old, fields.apply(old.clone(), before)?);
         }
         SettingsChange::RemoveAgent(name) => {
             before.agent(&name)?;
             check_unused("removed")?;
             settings.agents.retain(|it| it.name != name);
+            for agent in &mut settings.agents {
+                agent.fallback.take_if(|it| *it == name);
+            }
             for pool in &mut settings.pools {
                 pool.agent.take_if(|it| *it == name);
             }
@@ -247,7 +252,15 @@ impl RepoFields {
 }
 
 impl AgentFields {
-    fn apply(self, mut agent: Agent) -> Result<Agent> {
+    fn apply(self, mut agent: Agent, settings: &Settings) -> Result<Agent> {
+        match self.fallback.as_deref() {
+            None => {}
+            Some("") => agent.fallback = None,
+            Some(name) if name == agent.name.as_str() => {
+                return Err(Error::invalid("An agent cannot be its own fallback."));
+            }
+            Some(name) => agent.fallback = Some(settings.agent(&name.parse()?)?.name.clone()),
+        }
         set_text("command", &mut agent.command, self.command)?;
         set_text("model", &mut agent.model, self.model)?;
         set_text("test command", &mut agent.test, self.test)?;

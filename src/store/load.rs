@@ -112,6 +112,7 @@ fn ledger(
         artifacts: select(connection, &owned("TRUE"), [&owners])?,
         test_runs: select(connection, "id IN (SELECT value FROM json_each(?))", [test_runs])?,
         bugs: select(connection, live_bug, (keys, bug))?,
+        pauses: Reader(connection).pauses()?,
         ..Ledger::default()
     })
 }

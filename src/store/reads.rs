@@ -65,6 +65,11 @@ impl Reader<'_> {
         Ok(total)
     }
 
+    /// Those that have run out too.
+    pub fn pauses(&self) -> Result<Vec<Pause>> {
+        super::rows::all(self.0, "pauses")
+    }
+
     /// The cursor of the newest event, or 0.
     pub fn last_event(&self) -> Result<i64> {
         Ok(self

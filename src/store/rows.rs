@@ -74,6 +74,13 @@ pub(super) fn select<T: Row>(
     rows.collect()
 }
 
+/// Every row of one of the small tables whose rows go by name, oldest first.
+pub(super) fn all<T: DeserializeOwned>(connection: &Connection, table: &str) -> Result<Vec<T>> {
+    let mut statement =
+        connection.prepare_cached(&format!("SELECT body FROM {table} ORDER BY rowid"))?;
+    statement.query_and_then([], |row| decode(row, 0))?.collect()
+}
+
 pub(super) fn decode<T: DeserializeOwned>(row: &rusqlite::Row, column: usize) -> Result<T> {
     let body = row.get_ref(column)?.as_str().map_err(Error::internal)?;
     serde_json::from_str(body).map_err(|cause| {

@@ -1,6 +1,7 @@
 //! Writes the difference between two states.
 
 use rusqlite::{Connection, Params};
+use serde::Serialize;
 
 use super::rows::{self, Row, encode};
 use crate::Result;
@@ -53,6 +54,7 @@ impl Writes<'_> {
         self.rows(&before.artifacts, &after.artifacts)?;
         self.rows(&before.test_runs, &after.test_runs)?;
         self.rows(&before.bugs, &after.bugs)?;
+        self.named("pauses", &before.pauses, &after.pauses, |it| it.agent.as_str())?;
         for (id, text) in &after.texts {
             self.execute(
                 "artifact_texts",
@@ -72,6 +74,23 @@ impl Writes<'_> {
         self.faults.reach(format_args!("write {table}"))?;
         self.connection.prepare_cached(sql)?.execute(values)?;
         Ok(())
+    }
+
+    /// For the small tables whose rows go by name.
+    pub fn named<T: Serialize + PartialEq>(
+        &self,
+        table: &str,
+        before: &[T],
+        after: &[T],
+        name: fn(&T) -> &str,
+    ) -> Result<()> {
+        for gone in before.iter().filter(|old| after.iter().all(|new| name(new) != name(old))) {
+            self.execute(table, &format!("DELETE FROM {table} WHERE name = ?"), [name(gone)])?;
+        }
+        let put =
+            format!("INSERT INTO {table} VALUES (?1, ?2) ON CONFLICT DO UPDATE SET body = ?2");
+        let mut changed = after.iter().filter(|it| !before.contains(it));
+        changed.try_for_each(|it| self.execute(table, &put, (name(it), encode(it)?)))
     }
 
     fn rows<T: Row>(&self, before: &[T], after: &[T]) -> Result<()> {

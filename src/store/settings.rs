@@ -4,10 +4,8 @@ use std::sync::Arc;
 
 use jiff::Timestamp;
 use rusqlite::Connection;
-use serde::Serialize;
-use serde::de::DeserializeOwned;
 
-use super::rows::{decode, encode, select};
+use super::rows::{all, select};
 use super::save::Writes;
 use super::transition::commit_once;
 use super::{Change, Store};
@@ -59,11 +57,6 @@ impl Store {
 }
 
 pub(super) fn load(connection: &Connection) -> Result<Settings> {
-    fn all<T: DeserializeOwned>(connection: &Connection, table: &str) -> Result<Vec<T>> {
-        let mut statement =
-            connection.prepare(&format!("SELECT body FROM {table} ORDER BY rowid"))?;
-        statement.query_and_then([], |row| decode(row, 0))?.collect()
-    }
     Ok(Settings {
         repos: all(connection, "repos")?,
         agents: all(connection, "agents")?,
@@ -83,25 +76,10 @@ pub(super) fn seed(connection: &mut Connection) -> Result<()> {
 }
 
 fn save(writes: &Writes, before: &Settings, after: &Settings) -> Result<()> {
-    save_table(writes, "repos", &before.repos, &after.repos, |it| it.name.as_str())?;
-    save_table(writes, "agents", &before.agents, &after.agents, |it| it.name.as_str())?;
-    save_table(writes, "pools", &before.pools, &after.pools, |it| it.role.into())?;
-    save_table(writes, "policies", &before.policies, &after.policies, |it| it.name.as_str())
-}
-
-fn save_table<T: Serialize + PartialEq>(
-    writes: &Writes,
-    table: &str,
-    before: &[T],
-    after: &[T],
-    name: fn(&T) -> &str,
-) -> Result<()> {
-    for gone in before.iter().filter(|old| after.iter().all(|new| name(new) != name(old))) {
-        writes.execute(table, &format!("DELETE FROM {table} WHERE name = ?"), [name(gone)])?;
-    }
-    let put = format!("INSERT INTO {table} VALUES (?1, ?2) ON CONFLICT DO UPDATE SET body = ?2");
-    let mut changed = after.iter().filter(|it| !before.contains(it));
-    changed.try_for_each(|it| writes.execute(table, &put, (name(it), encode(it)?)))
+    writes.named("repos", &before.repos, &after.repos, |it| it.name.as_str())?;
+    writes.named("agents", &before.agents, &after.agents, |it| it.name.as_str())?;
+    writes.named("pools", &before.pools, &after.pools, |it| it.role.into())?;
+    writes.named("policies", &before.policies, &after.policies, |it| it.name.as_str())
 }
 
 /// An open requirement or release that uses what is about to change.

@@ -23,6 +23,7 @@ pub enum RequirementAction {
     PrepareWorkspace,
     Reopen,
     Revise,
+    Comment,
     Assign,
     Update,
     AddRepo,
@@ -55,8 +56,11 @@ pub fn refusal(it: &Requirement, action: RequirementAction) -> Option<&'static s
         _ if it.status == Cancelled => Some("was cancelled"),
         _ if it.locked => Some("is in a release that is being published"),
         Cancel | Update => None,
-        Accept | Assign | Develop | Revise | Pause if manual => Some("is a manual requirement"),
+        Accept | Assign | Develop | Revise | Comment | Pause if manual => {
+            Some("is a manual requirement")
+        }
         Assign => None,
+        Comment => unless(!it.cycles.is_empty() && !it.is_unchanged(), "has no change yet"),
         Accept => unless(it.stage == Some(Stage::PendingAcceptance), "has already been accepted"),
         Unblock => unless(it.block.is_some(), "is not blocked"),
         Resume => unless(it.paused, "is not paused"),
@@ -107,6 +111,7 @@ pub(super) fn of(command: &RequirementCommand) -> Option<RequirementAction> {
         C::Assign(_) => A::Assign,
         C::Update(_) => A::Update,
         C::Revise { .. } => A::Revise,
+        C::Comment(_) => A::Comment,
         C::AddRepo(_) => A::AddRepo,
         C::PrepareWorkspace => A::PrepareWorkspace,
         C::Develop => A::Develop,

@@ -1,6 +1,6 @@
 //! What a requirement does next, given how it stands.
 
-use super::block;
+use super::{block, comments};
 use crate::Result;
 use crate::model::*;
 use crate::rules::Ledger;
@@ -66,6 +66,9 @@ fn develop(it: &mut Requirement, ledger: &mut Ledger) {
         }
     }
 
+    if !it.requested.is_empty() && matches!(it.work().phase, Phase::Review | Phase::Passed) {
+        comments::hand_over(it);
+    }
     let step = it.step();
     match (it.work().phase.clone(), &it.work().feedback) {
         (Phase::Write, None) => enqueue(it, ledger, JobKind::Implement),

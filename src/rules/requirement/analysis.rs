@@ -147,7 +147,7 @@ pub(in crate::rules) fn choose_finals(
         }
         (None, None, Some(changes)) => {
             request_changes(it, text::required("request for changes", &changes)?);
-            it.design.work.failed_reviews = Rounds::default();
+            it.design.work.reset_rounds();
             it.stage = Some(Stage::Analyzing);
         }
         _ => {

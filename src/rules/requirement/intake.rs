@@ -44,6 +44,7 @@ pub(super) fn submit(state: &mut State, key: &Key, submit: Submit) -> Result<()>
         release: None,
         locked: false,
         clarifications: Vec::new(),
+        requested: Vec::new(),
         design: Design { work: Work::new(Phase::Write), latest: None, finals: None },
         cycles: Vec::new(),
         runs: Rounds::default(),

@@ -59,8 +59,7 @@ fn activate(it: &mut Requirement, ledger: &mut Ledger, why: &str) {
     it.block = None;
     it.finish_message = None;
     let work = it.work_mut();
-    work.failed_reviews = Rounds::default();
-    work.failed_checks = Rounds::default();
+    work.reset_rounds();
     work.summary = None;
     ledger.record(&it.owner(), "requirement.reopened", why);
 }

@@ -3,6 +3,7 @@
 mod actions;
 mod advance;
 mod analysis;
+mod comments;
 mod development;
 mod intake;
 mod lifecycle;
@@ -43,6 +44,7 @@ pub(super) fn apply(
         Assign(assigned) => intake::assign(requirement, ledger, assigned)?,
         Update(update) => intake::update(requirement, ledger, update)?,
         AddRepo(add) => intake::add_repo(requirement, ledger, add)?,
+        Comment(given) => comments::add(requirement, ledger, given)?,
         Revise { artifact, content } => {
             receipt.artifact = Some(analysis::revise(requirement, ledger, artifact, &content)?);
         }

@@ -1,6 +1,6 @@
 //! What the end of an operation means for a requirement.
 
-use super::{block, development};
+use super::{block, comments, development};
 use crate::model::*;
 use crate::rules::{Ledger, State};
 use crate::{Code, Error, Result};
@@ -32,6 +32,7 @@ pub(in crate::rules) fn performed(
             it.status = RequirementStatus::Ready;
             it.goal = None;
             it.paused = false;
+            comments::reopen(it, ledger);
         }
         // This was a head start. If it still matters, it runs again and blocks then.
         Task::Prepare { purpose: Purpose::Development }
@@ -85,7 +86,10 @@ fn succeeded(
             it.paused = false;
         }
         (_, Outcome::Unreviewed) => review_again(it, ledger),
-        (Task::Cleanup, Outcome::Done) => finished(it, ledger),
+        (Task::Cleanup, Outcome::Done) => {
+            finished(it, ledger);
+            comments::reopen(it, ledger);
+        }
         (Task::Shelve, Outcome::Done) => it.worktrees = Worktrees::Absent,
         (_, outcome) => return Err(Error::internal(format!("{task:?} ended in {outcome:?}"))),
     }

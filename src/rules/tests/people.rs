@@ -223,6 +223,7 @@ impl World {
                 priority: Some(1 + dice.below(3) as u32),
                 ..Default::default()
             }),
+            18 | 19 => Comment(Comments { message: Some("More.".into()), comments: Vec::new() }),
             16 | 17 if it.design.latest.is_some() => Revise {
                 artifact: it.design.latest.unwrap().technical_design_id,
                 content: "Mine.".into(),

@@ -108,6 +108,7 @@ impl World {
         assert!(members.eq(features.iter().map(|it| &it.requirement)), "not the members:\n{story}");
         for Merged { requirement, commit } in features {
             assert_eq!(self.requirement(requirement).status, RequirementStatus::Ready, "{story}");
+            assert!(self.requirement(requirement).requested.is_empty(), "comments lost:\n{story}");
             assert!(seen.finals_chosen.contains(requirement), "no finals:\n{story}");
             assert!(seen.reviewed.contains(commit), "not reviewed:\n{story}");
         }

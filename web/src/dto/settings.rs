@@ -88,6 +88,10 @@ pub struct AgentView {
     pub approval_policy: ApprovalPolicy,
     pub test: Option<String>,
     pub system_prompt: Option<String>,
+    /// Takes its jobs during a usage limit.
+    pub fallback: Option<AgentName>,
+    /// When the usage limit that it waits for resets.
+    pub paused_until: Option<jiff::Timestamp>,
     pub enabled: bool,
 }
 
@@ -189,7 +193,8 @@ impl RepoView {
 }
 
 impl AgentView {
-    pub(crate) fn new(it: &Agent, redactor: &Redactor) -> Self {
+    pub(crate) fn new(it: &Agent, pauses: &[Pause], redactor: &Redactor) -> Self {
+        let pause = pauses.iter().find(|pause| pause.agent == it.name);
         Self {
             name: it.name.clone(),
             provider: it.provider,
@@ -201,6 +206,8 @@ impl AgentView {
             approval_policy: it.approval_policy,
             test: shown(&it.test, redactor),
             system_prompt: shown(&it.system_prompt, redactor),
+            fallback: it.fallback.clone(),
+            paused_until: pause.map(|it| it.until).filter(|it| *it > jiff::Timestamp::now()),
             enabled: it.enabled,
         }
     }

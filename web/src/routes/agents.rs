@@ -23,8 +23,8 @@ pub(super) fn routes() -> Routes {
 
 /// List agents.
 #[utoipa::path(get, path = "/api/agents", responses((status = 200, body = List<AgentView>)))]
-async fn list(State(app): State<App>) -> Json<List<AgentView>> {
-    Json(views(&app))
+async fn list(State(app): State<App>) -> Reply<List<AgentView>> {
+    Ok(Json(views(&app).await?))
 }
 
 /// Add an agent.
@@ -32,13 +32,13 @@ async fn list(State(app): State<App>) -> Json<List<AgentView>> {
 async fn add(State(app): State<App>, By(by): By, Json(new): Json<NewAgent>) -> Created<AgentView> {
     let add = SettingsChange::AddAgent(new.name.clone(), new.provider, new.settings);
     app.engine.configure(add, by).await?;
-    created(view(&app, &new.name)?)
+    created(view(&app, &new.name).await?)
 }
 
 /// Show an agent.
 #[utoipa::path(get, path = "/api/agents/{name}", responses((status = 200, body = AgentView)))]
 async fn show(State(app): State<App>, Path(name): Path<AgentName>) -> Reply<AgentView> {
-    Ok(Json(view(&app, &name)?))
+    Ok(Json(view(&app, &name).await?))
 }
 
 /// Change, enable or disable an agent.
@@ -50,7 +50,7 @@ async fn update(
     Json(fields): Json<AgentFields>,
 ) -> Reply<AgentView> {
     app.engine.configure(SettingsChange::UpdateAgent(name.clone(), fields), by).await?;
-    Ok(Json(view(&app, &name)?))
+    Ok(Json(view(&app, &name).await?))
 }
 
 /// Remove an agent.
@@ -87,13 +87,15 @@ async fn health(
 #[utoipa::path(post, path = "/api/detect-agents", responses((status = 200, body = Detected)))]
 async fn detect(State(app): State<App>, By(by): By, Json(probe): Json<Probe>) -> Reply<Detected> {
     let problems = app.engine.agents().detect(&probe.toolchain, by).await?;
-    Ok(Json(Detected { agents: views(&app).items, problems }))
+    Ok(Json(Detected { agents: views(&app).await?.items, problems }))
 }
 
-fn view(app: &App, name: &AgentName) -> Result<AgentView> {
-    Ok(AgentView::new(app.settings().agent(name)?, app.redactor()))
+async fn view(app: &App, name: &AgentName) -> Result<AgentView> {
+    let pauses = app.read(|it, _| it.pauses()).await?;
+    Ok(AgentView::new(app.settings().agent(name)?, &pauses, app.redactor()))
 }
 
-fn views(app: &App) -> List<AgentView> {
-    app.settings().agents.iter().map(|it| AgentView::new(it, app.redactor())).collect()
+async fn views(app: &App) -> Result<List<AgentView>> {
+    let pauses = app.read(|it, _| it.pauses()).await?;
+    Ok(app.settings().agents.iter().map(|it| AgentView::new(it, &pauses, app.redactor())).collect())
 }

@@ -23,6 +23,7 @@ pub(super) fn routes() -> Routes {
         .routes(routes!(add_repo))
         .routes(routes!(prepare_workspace))
         .routes(routes!(develop))
+        .routes(routes!(comment))
         .routes(routes!(finish))
         .routes(routes!(reopen))
         .routes(routes!(pause))
@@ -153,6 +154,22 @@ async fn develop(
     By(by): By,
 ) -> Reply<RequirementDetail> {
     send(&app, key, RequirementCommand::Develop, by).await
+}
+
+/// Send comments on its diff back to the coder, as one fix that is reviewed.
+///
+/// A finished requirement is reopened, which voids its release's test proof.
+#[utoipa::path(
+    post, path = "/api/requirements/{key}/comments",
+    responses((status = 200, body = RequirementDetail))
+)]
+async fn comment(
+    State(app): State<App>,
+    Path(key): Path<Key>,
+    By(by): By,
+    Json(comments): Json<Comments>,
+) -> Reply<RequirementDetail> {
+    send(&app, key, RequirementCommand::Comment(comments), by).await
 }
 
 /// Commit, push and remove the worktrees.
