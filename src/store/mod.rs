@@ -7,6 +7,7 @@ mod overview;
 mod reads;
 mod rows;
 mod save;
+mod sessions;
 mod settings;
 mod transition;
 
@@ -20,6 +21,7 @@ pub use lists::*;
 pub use overview::{Heading, Load, Tally};
 pub use reads::Reader;
 pub use rows::Row;
+pub use sessions::{Revocation, WebSession};
 pub use transition::Change;
 
 use crate::faults::Faults;

@@ -4,6 +4,7 @@ use std::ops::Deref;
 use std::sync::{Arc, OnceLock};
 
 use jiff::Timestamp;
+use tokio::sync::Mutex;
 use tokio_util::sync::CancellationToken;
 use workspace_actors::Engine;
 use workspace_core::Result;
@@ -11,6 +12,9 @@ use workspace_core::home::Home;
 use workspace_core::model::Settings;
 use workspace_core::secret::Redactor;
 use workspace_core::store::Reader;
+
+use crate::network::Switch;
+use crate::network::sessions::Sessions;
 
 /// Which binary the daemon is.
 #[derive(Clone, Debug)]
@@ -28,13 +32,23 @@ pub(crate) struct Shared {
     pub build: Build,
     pub started_at: Timestamp,
     pub shutdown: CancellationToken,
+    pub sessions: Sessions,
+    pub web: Mutex<Switch>,
     redactor: OnceLock<Redactor>,
 }
 
 impl App {
-    pub fn new(engine: Engine, build: Build, shutdown: CancellationToken) -> Self {
-        let started_at = Timestamp::now();
-        Self(Arc::new(Shared { engine, build, started_at, shutdown, redactor: OnceLock::new() }))
+    pub async fn new(engine: Engine, build: Build, shutdown: CancellationToken) -> Result<Self> {
+        let stored = engine.store().read(|it| it.sessions()).await?;
+        Ok(Self(Arc::new(Shared {
+            sessions: Sessions::new(&engine.machine().home, stored),
+            web: Mutex::default(),
+            engine,
+            build,
+            started_at: Timestamp::now(),
+            shutdown,
+            redactor: OnceLock::new(),
+        })))
     }
 
     /// Reads one snapshot, and builds its DTO off the async threads.

@@ -4,7 +4,7 @@ use axum::Json;
 use axum::body::to_bytes;
 use axum::extract::{Request, State};
 use axum::http::StatusCode;
-use axum::http::header::{CONTENT_LENGTH, CONTENT_TYPE};
+use axum::http::header::{CONTENT_LENGTH, CONTENT_TYPE, RETRY_AFTER};
 use axum::middleware::Next;
 use axum::response::{IntoResponse, Response};
 use workspace_core::limits::{KIB, REQUEST_BYTES, excerpt};
@@ -12,6 +12,7 @@ use workspace_core::{Code, Error};
 
 use crate::app::App;
 use crate::dto::{Current, ErrorReply};
+use crate::network::pairing::PENALTY;
 use crate::routes::{releases, requirements};
 
 pub(crate) type Reply<T> = Result<Json<T>, Failure>;
@@ -76,6 +77,9 @@ pub(crate) async fn write_errors(State(app): State<App>, request: Request, next:
     error.message = app.redactor().redact(&error.message).into();
     if parts.status.is_server_error() {
         tracing::error!(%method, path = uri.path(), %error, "a request failed");
+    }
+    if error.code == Code::RateLimited {
+        parts.headers.insert(RETRY_AFTER, PENALTY.as_secs().into());
     }
     parts.headers.remove(CONTENT_TYPE);
     parts.headers.remove(CONTENT_LENGTH);

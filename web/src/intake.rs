@@ -17,12 +17,13 @@ use workspace_core::rules::{Idempotency, Origin};
 use workspace_core::{Code, Error, Result};
 
 use crate::failure::Failure;
+use crate::network::sessions::{Proof, unpaired};
 
 pub(crate) const IDEMPOTENCY_KEY: &str = "Idempotency-Key";
 pub(crate) const KEY_BYTES: usize = 200;
 
 /// The longest that a client may leave a request unfinished without sending anything.
-pub(crate) const SILENCE: Duration = Duration::from_secs(5);
+pub(crate) const SILENCE: Duration = Duration::from_secs(10);
 /// The longest that a whole body may take, however it trickles.
 const UPLOAD: Duration = Duration::from_secs(30);
 
@@ -44,6 +45,10 @@ pub(crate) async fn take_write(request: Request, next: Next) -> Result<Response,
     }
     let (mut parts, body) = request.into_parts();
     let sent = tokio::time::timeout(UPLOAD, receive(body)).await.map_err(|_| too_slow())??;
+    // The session may have been revoked while the body was on its way.
+    if parts.extensions.get::<Proof>().is_some_and(|it| it.lease.is_over()) {
+        return Err(unpaired().into());
+    }
     let body = json_object(&parts.headers, sent)?;
     let origin = Origin {
         by: parts.extensions.get::<Caller>().cloned(),

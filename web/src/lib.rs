@@ -8,10 +8,15 @@ mod connection;
 pub mod dto;
 mod failure;
 mod intake;
+mod network;
 mod openapi;
 mod routes;
 mod socket;
 mod sse;
+mod until;
 
 pub use app::Build;
+pub use network::guard::CSRF_TOKEN;
+pub use network::site::{is_exposed, origin, server_url};
+pub use network::tls::{crypto, fingerprint};
 pub use socket::serve;

@@ -1,21 +1,83 @@
 //! The OpenAPI document: what the routes declare, and what all of them have in common.
 
 use utoipa::OpenApi as _;
-use utoipa::openapi::OpenApi;
-use utoipa::openapi::path::Operation;
+use utoipa::openapi::path::{Operation, Parameter, ParameterBuilder, ParameterIn};
+use utoipa::openapi::security::{ApiKey, ApiKeyValue, SecurityScheme};
+use utoipa::openapi::{
+    Content, ObjectBuilder, OpenApi, Ref, RefOr, Required, ResponseBuilder, Type,
+};
 
 use crate::dto::ErrorReply;
+use crate::intake::{IDEMPOTENCY_KEY, KEY_BYTES};
+use crate::network::guard::CSRF_TOKEN;
+use crate::network::sessions::COOKIE_NAME;
 use crate::routes;
 
 #[derive(utoipa::OpenApi)]
-#[openapi(info(title = "workspace"), components(schemas(ErrorReply)))]
+#[openapi(
+    info(
+        title = "workspace",
+        description = "Pair with `POST /api/pair`, which sets the session cookie. \
+                       A write also carries this server's own URL as `Origin`."
+    ),
+    components(schemas(ErrorReply)),
+    security(("session" = []))
+)]
 struct Common;
 
 pub(crate) fn document() -> OpenApi {
-    Common::openapi().merge_from(routes::all().into_openapi())
+    let mut api = Common::openapi().merge_from(routes::all().into_openapi());
+    let about = "Set by pairing, under this name followed by a suffix for the home.";
+    let cookie = ApiKey::Cookie(ApiKeyValue::with_description(COOKIE_NAME, about));
+    let components = api.components.get_or_insert_default();
+    components.add_security_scheme("session", SecurityScheme::ApiKey(cookie));
+    let error = ResponseBuilder::new()
+        .description("The request was refused, or failed.")
+        .content("application/json", Content::new(Some(Ref::from_schema_name("ErrorReply"))));
+    components.responses.insert("Error".into(), error.build().into());
+
+    for operation in operations(&mut api) {
+        let responses = &mut operation.responses.responses;
+        for response in responses.values_mut() {
+            if let RefOr::T(response) = response {
+                response.description = "Done.".into();
+            }
+        }
+        responses.insert("default".into(), Ref::from_response_name("Error").into());
+    }
+    let paths = api.paths.paths.values_mut();
+    let writes = paths.flat_map(|it| [&mut it.post, &mut it.patch, &mut it.delete]).flatten();
+    // A route that needs no session says so with a `security` of its own.
+    for write in writes.filter(|it| it.security.is_none()) {
+        write.parameters.get_or_insert_default().extend(write_headers().map(Into::into));
+    }
+    api
 }
 
 pub(crate) fn operations(api: &mut OpenApi) -> impl Iterator<Item = &mut Operation> {
     let paths = api.paths.paths.values_mut();
     paths.flat_map(|it| [&mut it.get, &mut it.post, &mut it.patch, &mut it.delete]).flatten()
+}
+
+fn write_headers() -> [Parameter; 3] {
+    let text = || ObjectBuilder::new().schema_type(Type::String);
+    let header = |name: &str, required, schema: ObjectBuilder, about: &str| {
+        let header = ParameterBuilder::new().name(name).parameter_in(ParameterIn::Header);
+        header.required(required).schema(Some(schema)).description(Some(about)).build()
+    };
+    [
+        header(CSRF_TOKEN, Required::True, text(), "The session's `csrf_token`."),
+        header(
+            IDEMPOTENCY_KEY,
+            Required::True,
+            text().min_length(Some(1)).max_length(Some(KEY_BYTES)),
+            "New for each request. A retry with the same key changes nothing again.",
+        ),
+        header(
+            "If-Match",
+            Required::False,
+            text().pattern(Some("^[0-9]{1,18}$")),
+            "The `revision` of the requirement or release that the write concerns.",
+        ),
+    ]
 }

@@ -16,23 +16,26 @@ use workspace_core::process::os;
 use workspace_core::{Code, Error, Result};
 
 use crate::app::{App, Build};
+use crate::connection::Connection;
 use crate::failure::{Failure, write_errors};
-use crate::sse::Until;
-use crate::{connection, intake, routes};
+use crate::until::Until;
+use crate::{intake, routes};
 
 /// The process at the other end, where the system says which it is.
 #[derive(Clone, Copy)]
 struct Peer(Option<Pid>);
 
 /// Serves until `shutdown` is cancelled, by the caller or by `POST /api/daemon/stop`.
-/// Open streams end then too. The engine is left running.
+/// Open streams end then too, and the engine is left running. A web listener that was on when the
+/// last daemon ended comes back first.
 pub async fn serve(
     engine: Engine,
     mut listener: UnixListener,
     build: Build,
     shutdown: CancellationToken,
 ) -> Result<()> {
-    let app = App::new(engine, build, shutdown.clone());
+    let app = App::new(engine, build, shutdown.clone()).await?;
+    app.web.lock().await.restore(&app).await?;
     let router = router(&app);
     let connections = TaskTracker::new();
     // This `accept` waits out a passing failure, such as too many open files.
@@ -43,12 +46,14 @@ pub async fn serve(
         let pid = stream.peer_cred().ok().and_then(|it| it.pid());
         facts.insert(Peer(pid.and_then(Pid::from_raw)));
         facts.insert(Caller { who: "cli".into(), device: None, address: None });
-        facts.insert(Until(shutdown.clone()));
-        connections.spawn(connection::serve(stream, router.clone(), facts, shutdown.clone()));
+        facts.insert(Until { stop: shutdown.clone(), session: None });
+        let connection = Connection { router: router.clone(), facts, stop: shutdown.clone() };
+        connections.spawn(connection.serve_http1(stream, None));
     }
     drop(listener);
     connections.close();
     connections.wait().await;
+    app.web.lock().await.close().await;
     Ok(())
 }
 

@@ -14,20 +14,16 @@ use futures_util::future::select_all;
 use futures_util::{StreamExt, stream};
 use serde::{Deserialize, Serialize};
 use tokio::sync::watch;
-use tokio_util::sync::CancellationToken;
 use utoipa::IntoParams;
 use workspace_core::store::{Paging, Reader, Row};
 use workspace_core::{Error, Result};
 
 use crate::app::App;
 use crate::failure::Failure;
+use crate::until::Until;
 
 const HEARTBEAT: Duration = Duration::from_secs(10);
 const BATCH_ROWS: u32 = 100;
-
-/// Cancelled when a request must stop waiting: its listener stops, or its session ends.
-#[derive(Clone)]
-pub(crate) struct Until(pub CancellationToken);
 
 /// Where a stream resumes.
 #[derive(Deserialize, IntoParams)]
@@ -78,7 +74,7 @@ pub(crate) fn frame(data: &impl Serialize) -> Result<Frame> {
 /// Calls `look` again and again. `commits` must have been subscribed to before the first look.
 pub(crate) fn follow(
     app: App,
-    Until(until): Until,
+    until: Until,
     commits: Vec<watch::Receiver<()>>,
     look: impl FnMut(&Reader) -> Result<Batch> + Send + 'static,
 ) -> Response {
@@ -100,7 +96,7 @@ pub(crate) fn follow(
     // Some proxies hold the headers back until the body begins.
     let frames = stream::iter([Frame::default().comment("open")])
         .chain(batches.flat_map(stream::iter))
-        .take_until(until.cancelled_owned())
+        .take_until(until.reached())
         .map(Ok::<_, Infallible>);
     let sse = Sse::new(frames).keep_alive(KeepAlive::new().interval(HEARTBEAT));
     ([("x-accel-buffering", "no")], sse).into_response()

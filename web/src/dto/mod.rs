@@ -7,6 +7,7 @@ mod job;
 mod release;
 mod requirement;
 mod settings;
+mod web;
 
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
@@ -22,6 +23,7 @@ pub use job::*;
 pub use release::*;
 pub use requirement::*;
 pub use settings::*;
+pub use web::*;
 
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
 pub struct List<T> {

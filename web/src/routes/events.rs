@@ -12,7 +12,8 @@ use super::Routes;
 use crate::app::App;
 use crate::dto::*;
 use crate::failure::{Failure, Reply};
-use crate::sse::{self, Batch, Resume, Until};
+use crate::sse::{self, Batch, Resume};
+use crate::until::Until;
 
 pub(super) fn routes() -> Routes {
     Routes::default().routes(routes!(stream)).routes(routes!(list))

@@ -16,6 +16,8 @@ pub(crate) mod releases;
 mod repos;
 pub(crate) mod requirements;
 mod runs;
+mod sessions;
+mod web;
 
 use axum::Router;
 use utoipa_axum::router::OpenApiRouter;
@@ -43,6 +45,7 @@ pub(crate) fn all() -> Routes {
         ("repos", repos::routes()),
         ("requirements", requirements::routes()),
         ("runs", runs::routes()),
+        ("sessions", sessions::routes()),
     ];
     groups.into_iter().fold(Routes::default(), |all, (noun, mut routes)| {
         for operation in crate::openapi::operations(routes.get_openapi_mut()) {
@@ -55,5 +58,5 @@ pub(crate) fn all() -> Routes {
 
 /// What only the socket serves.
 pub(crate) fn local() -> Router<App> {
-    daemon::local()
+    daemon::local().merge(web::local())
 }

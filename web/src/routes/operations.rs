@@ -15,7 +15,8 @@ use super::Routes;
 use crate::app::App;
 use crate::dto::*;
 use crate::failure::{Failure, Reply};
-use crate::sse::{self, Batch, Until};
+use crate::sse::{self, Batch};
+use crate::until::Until;
 
 pub(super) fn routes() -> Routes {
     Routes::default().routes(routes!(list)).routes(routes!(show)).routes(routes!(stream))
@@ -50,7 +51,7 @@ async fn show(
     State(app): State<App>,
     Path(id): Path<OperationId>,
     Query(Wait { wait }): Query<Wait>,
-    Extension(Until(until)): Extension<Until>,
+    Extension(until): Extension<Until>,
 ) -> Reply<OperationView> {
     let mut commits = app.engine.store().watch_events();
     loop {
@@ -58,7 +59,11 @@ async fn show(
         if wait != Some(true) || operation.status != OperationStatus::Running {
             return Ok(Json(operation.into()));
         }
-        if !matches!(until.run_until_cancelled(commits.changed()).await, Some(Ok(()))) {
+        let changed = tokio::select! {
+            changed = commits.changed() => changed.is_ok(),
+            () = until.clone().reached() => false,
+        };
+        if !changed {
             let message = format!("The wait was cut short. Operation {id} has not ended.");
             return Err(Error::new(Code::Unavailable, message).next("Ask again.").into());
         }

@@ -1,0 +1,70 @@
+//! Pairing, and the devices that are paired.
+
+use std::sync::Arc;
+
+use axum::extract::{Path, State};
+use axum::http::HeaderMap;
+use axum::http::header::SET_COOKIE;
+use axum::response::IntoResponse;
+use axum::{Extension, Json};
+use utoipa_axum::routes;
+use workspace_core::store::Revocation;
+use workspace_core::{Code, Error};
+
+use super::Routes;
+use crate::app::App;
+use crate::dto::*;
+use crate::failure::{Failure, Reply};
+use crate::intake::By;
+use crate::network::guard::Visit;
+use crate::network::sessions::{self, Proof};
+
+pub(super) fn routes() -> Routes {
+    Routes::default()
+        .routes(routes!(pair))
+        .routes(routes!(own))
+        .routes(routes!(list, revoke_all))
+        .routes(routes!(revoke))
+}
+
+/// Trade a pairing code for a session, which the reply sets as a cookie.
+#[utoipa::path(post, path = "/api/pair", security(()), responses((status = 200, body = Paired)))]
+async fn pair(
+    State(app): State<App>,
+    visit: Option<Extension<Arc<Visit>>>,
+    headers: HeaderMap,
+    Json(pair): Json<Pair>,
+) -> Result<impl IntoResponse, Failure> {
+    let Extension(visit) = visit.ok_or_else(on_the_socket)?;
+    let (cookie, paired) = sessions::pair(&app, &visit, &headers, pair).await?;
+    Ok(([(SET_COOKIE, cookie)], Json(paired)))
+}
+
+/// Show this device's session and its CSRF token.
+#[utoipa::path(get, path = "/api/session", responses((status = 200, body = Paired)))]
+async fn own(proof: Option<Extension<Proof>>) -> Reply<Paired> {
+    Ok(Json(proof.ok_or_else(on_the_socket)?.0.into()))
+}
+
+/// List the paired devices, oldest first.
+#[utoipa::path(get, path = "/api/sessions", responses((status = 200, body = List<SessionView>)))]
+async fn list(State(app): State<App>) -> Reply<List<SessionView>> {
+    Ok(Json(app.read(|it, _| it.sessions()).await?.into_iter().map(Into::into).collect()))
+}
+
+/// End every session, and its open streams.
+#[utoipa::path(delete, path = "/api/sessions", responses((status = 200, body = Revoked)))]
+async fn revoke_all(State(app): State<App>, By(by): By) -> Reply<Revoked> {
+    Ok(Json(Revoked { revoked: sessions::revoke(&app, Revocation::All, by).await? }))
+}
+
+/// End one session, and its open streams.
+#[utoipa::path(delete, path = "/api/sessions/{id}", responses((status = 200, body = Revoked)))]
+async fn revoke(State(app): State<App>, Path(id): Path<String>, By(by): By) -> Reply<Revoked> {
+    Ok(Json(Revoked { revoked: sessions::revoke(&app, Revocation::One(id), by).await? }))
+}
+
+fn on_the_socket() -> Error {
+    Error::new(Code::WrongState, "The daemon's socket has no sessions, and needs none.")
+        .next("Send this to a URL from `workspace web status`.")
+}
