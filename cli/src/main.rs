@@ -1,11 +1,14 @@
 use std::process::ExitCode;
 
+use workspace_cli::{daemon, demo};
 use workspace_core::process::keeper;
 
 fn main() -> ExitCode {
     let arguments: Vec<_> = std::env::args_os().collect();
-    if arguments.get(1).is_some_and(|mode| mode == keeper::MODE) {
-        return keeper::main(&arguments[2..]);
+    match arguments.as_slice() {
+        [_, mode, rest @ ..] if mode == keeper::MODE => keeper::main(rest),
+        [_, mode, home] if mode == daemon::MODE => daemon::serve_detached(home.as_ref()),
+        [_, mode] if mode == demo::agent::MODE => demo::agent::main(),
+        _ => workspace_cli::main(&arguments),
     }
-    ExitCode::from(2)
 }

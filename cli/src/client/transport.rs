@@ -1,0 +1,97 @@
+//! How a request reaches the daemon, and what happens when there is none.
+
+use std::time::{Duration, Instant};
+
+use reqwest::{Method, RequestBuilder};
+use workspace_core::home::Home;
+use workspace_core::{Code, Error, Result};
+use workspace_web::dto::{DaemonInfo, StopDaemon};
+
+use super::{decode, failure};
+use crate::daemon::{self, Control, Socket};
+
+/// How long a command that is under way waits for a daemon that a person stopped.
+const COMEBACK: Duration = Duration::from_secs(10);
+
+pub struct Transport {
+    http: reqwest::Client,
+    home: Home,
+    _socket: Socket,
+}
+
+impl Transport {
+    /// Talks to whichever daemon there is, and starts none.
+    pub fn new(home: &Home) -> Result<Self> {
+        let socket = Socket::of(home)?;
+        let http = reqwest::Client::builder().unix_socket(socket.path()).no_proxy().build();
+        Ok(Self { http: http.map_err(Error::internal)?, home: home.clone(), _socket: socket })
+    }
+
+    /// Creates the home if need be, and replaces an idle daemon of another build.
+    pub async fn open(home: &Home) -> Result<Self> {
+        let is_ours = || daemon::last_build(home).is_some_and(|it| it == daemon::build());
+        if is_ours() {
+            return Self::new(home);
+        }
+        let control = Control::take(home).await?;
+        let transport = Self::new(home)?;
+        if control.is_running().await? && !is_ours() {
+            transport.retire().await?;
+            control.stop().await?;
+        }
+        control.start().await?;
+        Ok(transport)
+    }
+
+    /// `path` is below `/api/`.
+    pub fn request(&self, method: Method, path: &str) -> RequestBuilder {
+        self.http.request(method, format!("http://localhost/api/{path}"))
+    }
+
+    /// The daemon as it is now, if one runs.
+    pub async fn info(&self) -> Result<Option<DaemonInfo>> {
+        match self.request(Method::GET, "daemon").send().await {
+            Ok(reply) => decode(reply).await.map(Some),
+            Err(_) if !Control::take(&self.home).await?.is_running().await? => Ok(None),
+            Err(_) => {
+                decode(self.request(Method::GET, "daemon").send().await.map_err(failure)?).await
+            }
+        }
+    }
+
+    /// For a command's first request, which found no daemon.
+    pub async fn start(&self) -> Result<()> {
+        Control::take(&self.home).await?.start().await
+    }
+
+    /// For a command that had a daemon and lost it.
+    pub async fn recover(&self) -> Result<()> {
+        let began = Instant::now();
+        while self.home.runtime().exists() && began.elapsed() < COMEBACK {
+            if Control::take(&self.home).await?.revive().await? {
+                return Ok(());
+            }
+            tokio::time::sleep(Duration::from_millis(50)).await;
+        }
+        let message = "The daemon was stopped. Its work goes on when it starts again.";
+        Err(Error::new(Code::Unavailable, message).next("workspace daemon start"))
+    }
+
+    async fn retire(&self) -> Result<()> {
+        let request = self.request(Method::POST, "daemon/stop").json(&StopDaemon { if_idle: true });
+        let reply = request.header("Idempotency-Key", uuid::Uuid::new_v4().to_string()).send();
+        match decode::<DaemonInfo>(reply.await.map_err(failure)?).await {
+            Err(error) if error.code == Code::InUse => {
+                let (old, new) =
+                    (daemon::last_build(&self.home).unwrap_or_default(), daemon::build());
+                let message = format!(
+                    "The daemon of {} is build {old} and is busy; this command is build {new}.",
+                    self.home.root().display()
+                );
+                Err(Error::new(Code::InUse, message)
+                    .next("Wait until it is idle, or interrupt its runs, which resume: workspace daemon restart"))
+            }
+            stopped => stopped.map(drop),
+        }
+    }
+}

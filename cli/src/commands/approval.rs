@@ -1,0 +1,115 @@
+use clap::Subcommand;
+use serde::Serialize;
+use workspace_core::model::{ApprovalId, ApprovalKind, ApprovalStatus};
+use workspace_core::{Code, Error, Result};
+use workspace_web::dto::ApprovalView;
+
+use crate::app::{App, Exit};
+use crate::arguments::{Of, Paging, examples, word};
+use crate::gates::{self, Asked, Brief};
+use crate::terminal::text::{ago, words};
+use crate::{terminal, views};
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// List the questions that are open
+    #[command(after_help = examples!("approval list", "approval list --all --req pay"))]
+    List(Filter),
+    /// Show a question, with what you need to answer it
+    #[command(after_help = examples!("approval show 7"))]
+    Show { id: ApprovalId },
+    /// Answer a question, in a form or with JSON
+    #[command(after_help = examples!("approval respond 7", "approval respond 7 --data '{\"confirm\": true}'"))]
+    Respond {
+        id: ApprovalId,
+        /// The answer; `approval show` gives its shape
+        #[arg(long, value_name = "JSON")]
+        data: Option<String>,
+    },
+}
+
+#[derive(clap::Args, Serialize)]
+pub struct Filter {
+    /// Answered and withdrawn ones too
+    #[arg(long)]
+    all: bool,
+    #[command(flatten)]
+    #[serde(flatten)]
+    of: Of,
+    #[arg(long, value_parser = word::<ApprovalKind>())]
+    r#type: Option<ApprovalKind>,
+    #[command(flatten)]
+    #[serde(flatten)]
+    paging: Paging,
+}
+
+pub async fn run(app: &App, command: Command) -> Result<Exit> {
+    let client = &app.client;
+    match command {
+        Command::List(filter) => {
+            app.out.show(&client.list("approvals", &filter).await?, |page, list| {
+                views::list(
+                    page,
+                    list,
+                    "No question is open.",
+                    ["id", "status", "for", "asked", "question"],
+                    row,
+                );
+            })?
+        }
+        Command::Show { id } => {
+            let it: ApprovalView = client.get(&format!("approvals/{id}")).await?;
+            if it.status == ApprovalStatus::Pending && !app.out.is_json() {
+                let brief = Brief::load(client, it).await?;
+                app.out.show(&brief.approval, |page, _| brief.for_later(page))?;
+            } else {
+                app.out.say(&it, format_args!("{}\n{}", it.title, gates::outcome(&it)))?;
+            }
+        }
+        Command::Respond { id, data } => return respond(app, id, data).await,
+    }
+    Ok(Exit::Done)
+}
+
+async fn respond(app: &App, id: ApprovalId, data: Option<String>) -> Result<Exit> {
+    let asked = match data {
+        Some(data) => {
+            let response = serde_json::from_str(&data).map_err(|cause| {
+                Error::invalid(format!("--data is not JSON: {cause}."))
+                    .next(format!("workspace approval show {id}"))
+            })?;
+            Asked::Answered(gates::respond(&app.client, id, &response).await?)
+        }
+        None if terminal::is_interactive() => gates::ask(&app.client, id).await?,
+        None => match app.client.get::<ApprovalView>(&format!("approvals/{id}")).await? {
+            it if it.status == ApprovalStatus::Pending => Asked::Left(it),
+            it => Asked::Closed(it),
+        },
+    };
+    match asked {
+        Asked::Answered(it) => {
+            app.out.say(&it, format_args!("Answered approval {id}.")).map(|()| Exit::Done)
+        }
+        Asked::Left(it) => app.out.hand_over(&it, |page| {
+            page.line(format_args!("Approval {id} is still open: {}", it.title));
+            page.next(gates::ways_to_answer(&it));
+        }),
+        Asked::Closed(it) => {
+            let code = if it.response.is_some() { Code::AlreadyAnswered } else { Code::WrongState };
+            Err(Error::new(code, gates::outcome(&it))
+                .entity("approval", id)
+                .state(it.status)
+                .next("workspace approval list"))
+        }
+    }
+}
+
+fn row(it: &ApprovalView) -> [String; 5] {
+    [
+        it.id.to_string(),
+        words(it.status),
+        views::owner(&it.requirement, &it.release),
+        ago(it.created_at),
+        it.title.clone(),
+    ]
+}

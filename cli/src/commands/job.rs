@@ -1,0 +1,112 @@
+use clap::Subcommand;
+use jiff::Timestamp;
+use serde::Serialize;
+use workspace_core::Result;
+use workspace_core::model::*;
+use workspace_web::dto::{JobDetail, JobSummary, Reason};
+
+use crate::app::App;
+use crate::arguments::{Of, Paging, examples, word};
+use crate::terminal::Page;
+use crate::terminal::text::{ago, maybe, time, words};
+use crate::views;
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// List jobs
+    #[command(after_help = examples!("job list --req pay", "job list --status running"))]
+    List(Filter),
+    /// Show a job and its runs
+    #[command(after_help = examples!("job show 41"))]
+    Show { id: JobId },
+    /// End a job and all its processes; what it belongs to blocks
+    #[command(after_help = examples!("job cancel 41 --reason \"wrong approach\""))]
+    Cancel {
+        id: JobId,
+        /// Why, for the record
+        #[arg(long, value_name = "T")]
+        reason: String,
+    },
+    /// Queue a stopped job again
+    #[command(after_help = examples!("job retry 41"))]
+    Retry { id: JobId },
+}
+
+#[derive(clap::Args, Serialize)]
+pub struct Filter {
+    #[command(flatten)]
+    #[serde(flatten)]
+    of: Of,
+    #[arg(long, value_parser = word::<JobStatus>())]
+    status: Option<JobStatus>,
+    #[arg(long, value_parser = word::<Role>())]
+    role: Option<Role>,
+    #[arg(long, value_parser = word::<JobKind>())]
+    r#type: Option<JobKind>,
+    /// Only those that this agent has run
+    #[arg(long, value_name = "A")]
+    agent: Option<AgentName>,
+    /// Only newer ones, such as 2027-01-31T09:00:00Z
+    #[arg(long, value_name = "TIME")]
+    created_after: Option<Timestamp>,
+    #[command(flatten)]
+    #[serde(flatten)]
+    paging: Paging,
+}
+
+pub async fn run(app: &App, command: Command) -> Result<()> {
+    let client = &app.client;
+    let job = match command {
+        Command::List(filter) => {
+            return app.out.show(
+                &client.list::<JobSummary>("jobs", &filter).await?,
+                |page, list| {
+                    views::list(
+                        page,
+                        list,
+                        "No jobs.",
+                        ["id", "type", "status", "queued", "for"],
+                        |it| {
+                            let owner = views::owner(&it.requirement, &it.release);
+                            [
+                                it.id.to_string(),
+                                it.kind.words(),
+                                words(it.status),
+                                ago(it.created_at),
+                                owner,
+                            ]
+                        },
+                    );
+                },
+            );
+        }
+        Command::Show { id } => client.get(&format!("jobs/{id}")).await?,
+        Command::Cancel { id, reason } => {
+            client.post(&format!("jobs/{id}/cancel"), &Reason { reason }).await?
+        }
+        Command::Retry { id } => client.act(&format!("jobs/{id}/retry")).await?,
+    };
+    app.out.show(&job, show)
+}
+
+fn show(page: &mut Page, it: &JobDetail) {
+    page.heading(format_args!("Job {}: {}, {}", it.id, it.kind.words(), words(it.status)));
+    page.field("For", views::owner(&it.requirement, &it.release));
+    page.field("Step", maybe(it.step.as_ref()));
+    page.field("Attempt", it.attempt);
+    page.field("Waits until", maybe(it.not_before.map(time)));
+    page.field("Error", maybe(it.error.as_ref()));
+    let Some(last) = it.history.last() else { return };
+    page.gap();
+    let rows = it.history.iter().map(|run| {
+        [
+            run.id.to_string(),
+            run.agent.to_string(),
+            words(run.status),
+            time(run.started_at),
+            views::usage(&run.usage),
+        ]
+    });
+    page.table(["run", "agent", "status", "started", "usage"], rows);
+    page.next([format!("workspace run events {}", last.id)]);
+}

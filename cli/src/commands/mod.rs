@@ -1,0 +1,111 @@
+//! One module for each group of commands.
+
+mod agent;
+mod approval;
+mod artifact;
+mod bug;
+mod daemon;
+mod events;
+mod job;
+mod open;
+mod policy;
+mod pool;
+mod release;
+mod repo;
+mod requirement;
+mod run;
+mod setup;
+mod status;
+
+use clap::Subcommand;
+use workspace_core::Result;
+
+use crate::app::{App, Exit};
+use crate::arguments::examples;
+use crate::{demo, ship};
+
+#[derive(Subcommand)]
+pub enum Command {
+    Ship(ship::Args),
+    Demo(demo::Args),
+    Status(status::Args),
+    /// Make the home, and find Codex and Claude Code
+    #[command(after_help = examples!("init"))]
+    Init,
+    /// Requirements: one change across one or more repos
+    #[command(subcommand, after_help = examples!("req submit \"Add refunds\" --repo api", "req show add-refunds"))]
+    Req(requirement::Command),
+    /// Questions that wait for a person
+    #[command(subcommand, after_help = examples!("approval list", "approval respond 7"))]
+    Approval(approval::Command),
+    /// Designs, plans, reviews and reports
+    #[command(subcommand, after_help = examples!("artifact list --req pay", "artifact show 12"))]
+    Artifact(artifact::Command),
+    /// Releases: requirements that are tested and published together
+    #[command(subcommand, after_help = examples!("release create May --req pay --req refunds", "release status may"))]
+    Release(release::Command),
+    /// Failures that test runs found
+    #[command(subcommand, after_help = examples!("bug list --release may"))]
+    Bug(bug::Command),
+    /// Work for agents
+    #[command(subcommand, after_help = examples!("job list --req pay"))]
+    Job(job::Command),
+    /// Attempts at jobs, and their transcripts
+    #[command(subcommand, after_help = examples!("run events 31 --follow"))]
+    Run(run::Command),
+    Events(events::Args),
+    Dev(open::DevArgs),
+    Ide(open::IdeArgs),
+    /// Git repos, and how to install and test them
+    #[command(subcommand, after_help = examples!("repo add api ../api --test \"cargo test\"", "repo list"))]
+    Repo(repo::Command),
+    /// Coding agents
+    #[command(subcommand, after_help = examples!("agent add codex --provider codex", "agent health"))]
+    Agent(agent::Command),
+    /// Which agent serves each role, and how many jobs run at once
+    #[command(subcommand, after_help = examples!("pool set review --agent claude"))]
+    Pool(pool::Command),
+    /// Review rules
+    #[command(subcommand, after_help = examples!("policy update default-development --passes 2"))]
+    Policy(policy::Command),
+    /// The background process that does the work
+    #[command(subcommand, after_help = examples!("daemon status", "daemon log -n 100"))]
+    Daemon(daemon::Command),
+    /// Print a completion script for a shell
+    #[command(after_help = examples!("completion zsh > ~/.zfunc/_workspace"))]
+    Completion {
+        shell: clap_complete::Shell,
+    },
+    /// Print the version
+    #[command(after_help = examples!("version --json"))]
+    Version,
+}
+
+impl Command {
+    pub async fn run(self, app: &App) -> Result<Exit> {
+        let done = match self {
+            Self::Ship(args) => return ship::run(app, args).await,
+            Self::Demo(args) => return demo::run(args, app).await,
+            Self::Req(command) => return requirement::run(app, command).await,
+            Self::Release(command) => return release::run(app, command).await,
+            Self::Approval(command) => return approval::run(app, command).await,
+            Self::Agent(command) => return agent::run(app, command).await,
+            Self::Status(args) => status::run(app, args).await,
+            Self::Init => setup::init(app).await,
+            Self::Artifact(command) => artifact::run(app, command).await,
+            Self::Bug(command) => bug::run(app, command).await,
+            Self::Job(command) => job::run(app, command).await,
+            Self::Run(command) => run::run(app, command).await,
+            Self::Events(args) => events::run(app, args).await,
+            Self::Dev(args) => open::dev(app, args).await,
+            Self::Ide(args) => open::ide(app, args).await,
+            Self::Repo(command) => repo::run(app, command).await,
+            Self::Pool(command) => pool::run(app, command).await,
+            Self::Policy(command) => policy::run(app, command).await,
+            Self::Daemon(command) => daemon::run(app, command).await,
+            Self::Completion { shell } => setup::completion(app, shell),
+            Self::Version => setup::version(app),
+        };
+        done.map(|()| Exit::Done)
+    }
+}

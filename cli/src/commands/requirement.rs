@@ -1,0 +1,313 @@
+use std::path::PathBuf;
+
+use clap::Subcommand;
+use serde::Serialize;
+use serde_json::json;
+use workspace_core::Result;
+use workspace_core::model::*;
+use workspace_core::rules::{AddRepo, Submit, Update};
+use workspace_web::dto::*;
+
+use crate::app::{App, Exit};
+use crate::arguments::{StandingFilter, UnblockArgs, examples, given, text_or_file, word};
+use crate::views::{self, requirement as view};
+use crate::wait::{Until, perform};
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Submit a requirement for agents; it waits until it is accepted
+    #[command(after_help = examples!(
+        "req submit \"Add refunds\" --repo api --repo web --criterion \"A refund is logged\"",
+        "req submit \"Add refunds\" --repo api --description-file refunds.md --ship"
+    ))]
+    Submit {
+        #[command(flatten)]
+        new: New,
+        /// Give it a release of its own when development completes
+        #[arg(long)]
+        ship: bool,
+        /// Let each step wait for its command
+        #[arg(long)]
+        no_autopilot: bool,
+    },
+    /// Accept a requirement, and start its analysis
+    #[command(after_help = examples!("req accept pay", "req accept pay --review-agent claude"))]
+    Accept(Assignment),
+    /// Choose a requirement's agents and policies
+    #[command(after_help = examples!("req assign pay --coding-agent codex --development-policy strict"))]
+    Assign(Assignment),
+    /// Start development from the final designs
+    #[command(after_help = examples!("req develop pay"))]
+    Develop { key: Key },
+    /// Make the worktrees, and run each repo's setup
+    #[command(after_help = examples!("req prepare-workspace pay"))]
+    PrepareWorkspace { key: Key },
+    /// Stop its runs, and keep their sessions
+    #[command(after_help = examples!("req pause pay"))]
+    Pause { key: Key },
+    /// Go on after a pause
+    #[command(after_help = examples!("req resume pay"))]
+    Resume { key: Key },
+    /// Try again, allow more rounds, or waive a review
+    #[command(after_help = examples!("req unblock pay --rounds 2", "req unblock pay --waive \"style only\""))]
+    Unblock(UnblockArgs),
+    /// Stop it for good; its branches keep all the work
+    #[command(after_help = examples!("req cancel pay --reason \"not needed\""))]
+    Cancel {
+        key: Key,
+        /// Why, for the record
+        #[arg(long, value_name = "T")]
+        reason: String,
+    },
+    /// Make a manual requirement: a branch and a worktree in each repo, for your own work
+    #[command(after_help = examples!("req create \"Add refunds\" --repo api --repo web --key pay"))]
+    Create(New),
+    /// List requirements, newest first
+    #[command(after_help = examples!("req list", "req list --blocked --repo api"))]
+    List(Filter),
+    /// Show a requirement, and what it waits for
+    #[command(after_help = examples!("req show pay"))]
+    Show { key: Key },
+    /// Show what its branches add to their targets
+    #[command(after_help = examples!("req diff pay", "req diff pay --stat"))]
+    Diff {
+        key: Key,
+        /// Only the commits and the names of the files
+        #[arg(long)]
+        stat: bool,
+    },
+    /// Change what a requirement says
+    #[command(after_help = examples!("req update pay --priority 10"))]
+    Update {
+        key: Key,
+        /// A new title; the key stays
+        #[arg(long, value_name = "T")]
+        title: Option<String>,
+        #[command(flatten)]
+        content: Content,
+    },
+    /// Add a repo to a requirement
+    #[command(after_help = examples!("req add-repo pay docs"))]
+    AddRepo {
+        key: Key,
+        repo: RepoName,
+        /// The target branch [default: the repo's own]
+        #[arg(long, value_name = "B")]
+        target: Option<Branch>,
+    },
+    /// Commit, push the feature branches, and remove the worktrees
+    #[command(after_help = examples!("req finish pay -m \"Add refunds\""))]
+    Finish {
+        key: Key,
+        /// The message for what is still uncommitted [default: the title]
+        #[arg(short, long, value_name = "T")]
+        message: Option<String>,
+    },
+    /// Bring back a finished requirement's worktrees
+    #[command(after_help = examples!("req reopen pay"))]
+    Reopen { key: Key },
+    /// Hide a published or cancelled requirement from lists
+    #[command(after_help = examples!("req archive pay"))]
+    Archive { key: Key },
+    /// Show it in lists again
+    #[command(after_help = examples!("req unarchive pay"))]
+    Unarchive { key: Key },
+}
+
+#[derive(clap::Args)]
+pub struct New {
+    title: String,
+    /// A repo that it changes; repeat it for more
+    #[arg(long = "repo", value_name = "R", required = true)]
+    repos: Vec<RepoName>,
+    /// Its key, which also names its branch [default: made from the title]
+    #[arg(long, value_name = "K")]
+    key: Option<Key>,
+    #[command(flatten)]
+    content: Content,
+    /// The target branch [default: each repo's own]
+    #[arg(long, value_name = "B")]
+    target: Option<Branch>,
+    /// Continue feature/KEY where that branch exists
+    #[arg(long)]
+    adopt: bool,
+}
+
+#[derive(clap::Args)]
+pub struct Content {
+    /// What is wanted, in full
+    #[arg(long, value_name = "T", conflicts_with = "description_file", allow_hyphen_values = true)]
+    description: Option<String>,
+    /// The same from a file; `-` is standard input
+    #[arg(long, value_name = "F")]
+    description_file: Option<PathBuf>,
+    /// Something that must hold when it is done; repeat it for more
+    #[arg(long = "criterion", value_name = "T")]
+    criteria: Vec<String>,
+    /// Lower goes first [at first: 100]
+    #[arg(long, value_name = "N")]
+    priority: Option<u32>,
+}
+
+#[derive(clap::Args)]
+pub struct Assignment {
+    key: Key,
+    /// The agent for each role that no other flag names
+    #[arg(long, value_name = "A")]
+    agent: Option<AgentName>,
+    /// Writes the designs
+    #[arg(long, value_name = "A")]
+    analysis_agent: Option<AgentName>,
+    /// Plans and writes the code
+    #[arg(long, value_name = "A")]
+    coding_agent: Option<AgentName>,
+    /// Reviews the designs and the code
+    #[arg(long, value_name = "A")]
+    review_agent: Option<AgentName>,
+    /// Reads the test results
+    #[arg(long, value_name = "A")]
+    testing_agent: Option<AgentName>,
+    /// The review rules for the designs
+    #[arg(long, value_name = "P")]
+    analysis_policy: Option<PolicyName>,
+    /// The review rules for the code
+    #[arg(long, value_name = "P")]
+    development_policy: Option<PolicyName>,
+}
+
+#[derive(clap::Args, Serialize)]
+pub struct Filter {
+    /// Archived ones too
+    #[arg(long)]
+    all: bool,
+    #[arg(long, value_parser = word::<RequirementStatus>())]
+    status: Option<RequirementStatus>,
+    #[arg(long, value_name = "STAGE", value_parser = word::<Stage>())]
+    workflow_status: Option<Stage>,
+    #[command(flatten)]
+    #[serde(flatten)]
+    standing: StandingFilter,
+}
+
+impl New {
+    fn body(self) -> Result<Submit> {
+        let Update { description, acceptance_criteria, priority, .. } = self.content.body()?;
+        let Self { title, repos, key, target, adopt, .. } = self;
+        Ok(Submit {
+            title,
+            repos,
+            key,
+            target,
+            adopt,
+            description,
+            acceptance_criteria,
+            priority,
+            ..Submit::default()
+        })
+    }
+}
+
+impl Content {
+    fn body(self) -> Result<Update> {
+        Ok(Update {
+            title: None,
+            description: text_or_file(self.description, self.description_file)?,
+            acceptance_criteria: given(self.criteria),
+            priority: self.priority,
+        })
+    }
+}
+
+impl Assignment {
+    fn body(&self) -> Assigned {
+        let agent = |own: &Option<AgentName>| own.clone().or(self.agent.clone());
+        Assigned {
+            analysis_agent: agent(&self.analysis_agent),
+            coding_agent: agent(&self.coding_agent),
+            review_agent: agent(&self.review_agent),
+            testing_agent: agent(&self.testing_agent),
+            analysis_policy: self.analysis_policy.clone(),
+            development_policy: self.development_policy.clone(),
+        }
+    }
+}
+
+pub async fn run(app: &App, command: Command) -> Result<Exit> {
+    let client = &app.client;
+    let at = |key: &Key, verb: &str| format!("requirements/{key}/{verb}");
+    let prepare = async |path: &str, body| {
+        perform::<RequirementDetail>(app, path, &body, Until::OperationEnds).await
+    };
+    let shown = |result: Result<()>| result.map(|()| Exit::Done);
+    let changed: RequirementDetail = match command {
+        Command::Submit { new, ship, no_autopilot } => {
+            client
+                .post(
+                    "requirements",
+                    &Submit { ship, autopilot: Some(!no_autopilot), ..new.body()? },
+                )
+                .await?
+        }
+        Command::Accept(it) => client.post(&at(&it.key, "accept"), &it.body()).await?,
+        Command::Assign(it) => client.post(&at(&it.key, "assign"), &it.body()).await?,
+        Command::Develop { key } => client.act(&at(&key, "develop")).await?,
+        Command::Pause { key } => client.act(&at(&key, "pause")).await?,
+        Command::Resume { key } => client.act(&at(&key, "resume")).await?,
+        Command::Unblock(it) => client.post(&at(&it.key, "unblock"), &it.body()).await?,
+        Command::Cancel { key, reason } => {
+            client.post(&at(&key, "cancel"), &Reason { reason }).await?
+        }
+        Command::Archive { key } => client.act(&at(&key, "archive")).await?,
+        Command::Unarchive { key } => client.act(&at(&key, "unarchive")).await?,
+        Command::Update { key, title, content } => {
+            client
+                .patch(&format!("requirements/{key}"), &Update { title, ..content.body()? })
+                .await?
+        }
+
+        Command::Create(new) => {
+            return prepare(
+                "requirements",
+                json!(Submit { mode: Some(Mode::Manual), ..new.body()? }),
+            )
+            .await;
+        }
+        Command::AddRepo { key, repo, target } => {
+            return prepare(&at(&key, "repos"), json!(AddRepo { repo, target })).await;
+        }
+        Command::PrepareWorkspace { key } => {
+            return prepare(&at(&key, "prepare-workspace"), json!({})).await;
+        }
+        Command::Reopen { key } => return prepare(&at(&key, "reopen"), json!({})).await,
+        Command::Finish { key, message } => {
+            let finished = |it: &RequirementDetail| {
+                matches!(it.status, RequirementStatus::Ready | RequirementStatus::Completed)
+            };
+            return perform(app, &at(&key, "finish"), &Finish { message }, Until::AtRest(finished))
+                .await;
+        }
+
+        Command::List(filter) => {
+            return shown(app.out.show(&client.list("requirements", &filter).await?, view::list));
+        }
+        Command::Show { key } => {
+            return shown(app.out.show(&client.requirement(&key).await?, view::show));
+        }
+        Command::Diff { key, stat } => {
+            let changes: List<RepoDiff> = client.get(&at(&key, "diff")).await?;
+            return shown(app.out.show(&changes, |page, changes| {
+                if changes.items.is_empty() {
+                    page.line("It has no branch yet.");
+                }
+                for change in &changes.items {
+                    views::change(page, change);
+                    if !stat {
+                        page.gap();
+                        views::patches(page, change);
+                    }
+                }
+            }));
+        }
+    };
+    shown(app.out.show(&changed, view::brief))
+}

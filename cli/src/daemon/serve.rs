@@ -1,0 +1,136 @@
+//! The daemon process itself.
+
+use std::fs::{self, File, Permissions};
+use std::io::{Write, stderr, stdout};
+use std::os::fd::RawFd;
+use std::os::unix::fs::PermissionsExt;
+use std::path::Path;
+use std::process::ExitCode;
+use std::sync::Arc;
+use std::time::Duration;
+
+use tokio::net::UnixListener;
+use tokio::signal::unix::{SignalKind, signal};
+use tokio_util::sync::CancellationToken;
+use tracing_subscriber::EnvFilter;
+use tracing_subscriber::fmt::writer::{BoxMakeWriter, MakeWriterExt};
+use workspace_actors::{Engine, Options};
+use workspace_core::config::Config;
+use workspace_core::home::Home;
+use workspace_core::process::{Environment, Launcher};
+use workspace_core::{Code, Error, Machine, Result};
+use workspace_web::Build;
+
+use super::{Socket, binary, build, build_file, open_log, try_lock};
+
+/// Runs the daemon in this terminal until it is told to stop.
+pub fn serve(home: &Home) -> Result<()> {
+    home.create()?;
+    log_to(BoxMakeWriter::new(Arc::new(open_log(home)?).and(stderr)));
+    run(home, || {})
+}
+
+/// Runs the daemon on its own. Standard error is its log, and one line on standard output tells
+/// the process that started it how the start went.
+pub fn serve_detached(home: &Path) -> ExitCode {
+    close_inherited_files();
+    // This fails only for a process that already leads its group.
+    let _ = rustix::process::setsid();
+    log_to(BoxMakeWriter::new(stderr));
+    let report = |result: Result<()>| {
+        // Whoever started it may have gone.
+        let _ = writeln!(stdout(), "{}", serde_json::json!(result));
+        let _ = rustix::stdio::dup2_stdout(stderr());
+    };
+    match run(&Home::new(home), || report(Ok(()))) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            tracing::error!(%error, "the daemon cannot run");
+            report(Err(error));
+            ExitCode::FAILURE
+        }
+    }
+}
+
+/// A caller that reads a pipe to its end would otherwise wait for as long as the daemon lives.
+#[expect(unsafe_code)]
+fn close_inherited_files() {
+    let listed = fs::read_dir("/dev/fd").into_iter().flatten().flatten();
+    let open: Vec<RawFd> = listed.filter_map(|it| it.file_name().to_str()?.parse().ok()).collect();
+    // The listing's own descriptor is among them, and is closed by now.
+    let inherited = |fd: &RawFd| *fd > 2 && fs::metadata(format!("/dev/fd/{fd}")).is_ok();
+    for fd in open.into_iter().filter(inherited) {
+        // SAFETY: it is open, and nothing owns it: the process has one thread and no file yet.
+        unsafe { rustix::io::close(fd) };
+    }
+}
+
+fn log_to(writer: BoxMakeWriter) {
+    let filter = EnvFilter::try_from_env("WORKSPACE_LOG").unwrap_or_else(|_| "info".into());
+    tracing_subscriber::fmt().with_env_filter(filter).with_ansi(false).with_writer(writer).init();
+}
+
+fn run(home: &Home, ready: impl FnOnce()) -> Result<()> {
+    // Only the end of the process frees the lock, which is how `stop` knows that it has come.
+    std::mem::forget(lock(home)?);
+    let failed = |cause| Error::io(format!("prepare {}", home.runtime().display()), cause);
+    fs::set_permissions(home.runtime(), Permissions::from_mode(0o700)).map_err(failed)?;
+    fs::write(build_file(home), build()).map_err(failed)?;
+    let machine = Machine {
+        home: home.clone(),
+        config: Config::read(&home.config())?.into(),
+        launcher: Launcher::new(binary()?),
+        environment: Environment::new(std::env::vars_os()).into(),
+    };
+    // The heavy work is in child processes and on blocking threads.
+    let runtime =
+        tokio::runtime::Builder::new_multi_thread().worker_threads(2).enable_all().build();
+    let runtime = runtime.map_err(|cause| Error::io("start the daemon's threads", cause))?;
+    let served = runtime.block_on(listen(machine, ready));
+    runtime.shutdown_timeout(Duration::from_secs(5));
+    served
+}
+
+fn lock(home: &Home) -> Result<File> {
+    // A command that looks for a daemon holds the lock for an instant.
+    for _ in 0..20 {
+        if let Some(lock) = try_lock(home)? {
+            return Ok(lock);
+        }
+        std::thread::sleep(Duration::from_millis(5));
+    }
+    Err(Error::new(Code::InUse, format!("A daemon already runs in {}.", home.root().display()))
+        .next("workspace daemon stop"))
+}
+
+async fn listen(machine: Machine, ready: impl FnOnce()) -> Result<()> {
+    let (socket, file) = (Socket::of(&machine.home)?, Socket::file(&machine.home));
+    let shutdown = CancellationToken::new();
+    for kind in [SignalKind::terminate(), SignalKind::interrupt()] {
+        let mut signal = signal(kind).map_err(|cause| Error::io("watch for signals", cause))?;
+        let shutdown = shutdown.clone();
+        tokio::spawn(async move {
+            signal.recv().await;
+            shutdown.cancel();
+        });
+    }
+    let options = Options::default();
+    #[cfg(feature = "test-fakes")]
+    let options = Options { faults: super::faults::from_environment(), ..options };
+    let engine = Engine::start(machine, options).await?;
+    let served = async {
+        // A crash leaves the old one behind.
+        let _ = fs::remove_file(&file);
+        let listener = UnixListener::bind(socket.path())
+            .map_err(|cause| Error::io(format!("listen on {}", file.display()), cause))?;
+        tracing::info!(pid = std::process::id(), build = build(), "started");
+        ready();
+        let build = Build { version: env!("CARGO_PKG_VERSION").into(), id: build().into() };
+        workspace_web::serve(engine.clone(), listener, build, shutdown).await
+    };
+    let served = served.await;
+    let _ = fs::remove_file(&file);
+    engine.stop().await;
+    tracing::info!("stopped");
+    served
+}

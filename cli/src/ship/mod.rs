@@ -1,0 +1,86 @@
+//! `workspace ship`: from one sentence to a published commit.
+
+mod follow;
+mod submit;
+
+use std::path::PathBuf;
+
+use clap::ArgGroup;
+use tokio::signal::unix::{SignalKind, signal};
+use workspace_core::model::{AgentName, Key, RepoName};
+use workspace_core::{Error, Result};
+
+use crate::app::{App, Exit};
+use crate::arguments::examples;
+pub(crate) use submit::no_agent;
+
+/// Take a change from one sentence to a tested, confirmed, published commit
+///
+/// In a checkout it needs no set-up: it finds the agent, the install step and the tests, and
+/// targets the branch that is checked out. You choose the designs and confirm the publish.
+/// Without a terminal it stops at the first question with exit 3. Ctrl-C detaches, and the work
+/// goes on.
+#[derive(clap::Args, Default)]
+#[command(group(ArgGroup::new("what").required(true)), after_help = examples!(
+    "ship \"Add a --dry-run flag to the import command\"",
+    "ship --file feature.md --test \"make test\" --copy .env",
+    "ship \"Rename the customer field\" --repo api --repo web",
+    "ship --resume add-a-dry-run-flag"
+))]
+pub struct Args {
+    /// What to build
+    #[arg(group = "what")]
+    pub text: Option<String>,
+    /// Read what to build from a file; `-` is standard input
+    #[arg(long, value_name = "F", group = "what")]
+    pub file: Option<PathBuf>,
+    /// Attach to a requirement again
+    #[arg(long, value_name = "KEY", group = "what")]
+    #[arg(conflicts_with_all = ["repos", "key", "agent", "setup", "check", "test", "copy"])]
+    pub resume: Option<Key>,
+    /// A registered repo, in place of this checkout; repeat it for more
+    #[arg(long = "repo", value_name = "R")]
+    pub repos: Vec<RepoName>,
+    /// The requirement's key [default: made from the text]
+    #[arg(long, value_name = "K")]
+    pub key: Option<Key>,
+    /// The agent for every role that it has
+    #[arg(long, value_name = "A")]
+    pub agent: Option<AgentName>,
+    /// Installs the dependencies in a new worktree [default: inferred]
+    #[arg(long, value_name = "CMD")]
+    pub setup: Option<String>,
+    /// Runs after each step, before its review [default: the test command]
+    #[arg(long, value_name = "CMD")]
+    pub check: Option<String>,
+    /// Runs the tests [default: inferred]
+    #[arg(long, value_name = "CMD")]
+    pub test: Option<String>,
+    /// Untracked files to copy into every worktree, such as .env
+    #[arg(long, value_name = "GLOB")]
+    pub copy: Vec<String>,
+}
+
+pub async fn run(app: &App, args: Args) -> Result<Exit> {
+    let cursor;
+    let key = match args.resume.clone() {
+        Some(key) => {
+            cursor = app.client.cursor().await?;
+            key
+        }
+        None => {
+            let (title, description) = submit::describe(&args)?;
+            cursor = app.client.cursor().await?;
+            submit::submit(app, &args, title, description).await?
+        }
+    };
+    let mut interrupt =
+        signal(SignalKind::interrupt()).map_err(|cause| Error::io("watch for Ctrl-C", cause))?;
+    tokio::select! {
+        exit = follow::follow(app, &key, cursor) => exit,
+        _ = interrupt.recv() => app.out.hand_over(&app.client.requirement(&key).await?, |page| {
+            page.line("\nDetached. The work goes on.");
+            page.next([follow::resume(&key)]);
+        }),
+    }
+}

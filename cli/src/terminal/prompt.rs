@@ -1,0 +1,71 @@
+//! Questions on the terminal. They read whole lines, so one can be dropped at any moment and
+//! leave the terminal as it was.
+
+use std::fmt::Display;
+use std::io::stdin;
+use std::os::fd::AsFd;
+
+use rustix::termios::{QueueSelector, tcflush};
+use tokio::net::unix::pipe::Receiver;
+use workspace_core::{Error, Result};
+
+use super::text::clean;
+use super::{note, programs, write_note};
+
+/// One answer of a menu: what it stands for, the word that picks it, and what it does.
+pub struct Choice<T>(pub T, pub &'static str, pub &'static str);
+
+/// `None` at the end of input. There is no default: an empty line asks again.
+pub async fn choose<T: Copy>(question: &str, choices: &[Choice<T>]) -> Result<Option<T>> {
+    note(|page| {
+        page.line("");
+        page.line(question);
+        for Choice(_, word, meaning) in choices {
+            page.line(format_args!("  {word:<11} {meaning}"));
+        }
+    });
+    while let Some(answer) = line(">").await? {
+        let answer = answer.to_lowercase();
+        let mut fitting = choices.iter().filter(|it| it.1.starts_with(&answer));
+        match (fitting.next(), fitting.next()) {
+            (Some(choice), None) if !answer.is_empty() => return Ok(Some(choice.0)),
+            _ => note(|page| page.dim("Type one of these words, or its first letter.")),
+        }
+    }
+    Ok(None)
+}
+
+/// Anything but a yes is a no.
+pub async fn confirm(question: impl Display) -> Result<bool> {
+    let answer = line(format_args!("{question} [y/N]")).await?.unwrap_or_default();
+    Ok(["y", "yes"].contains(&answer.to_lowercase().as_str()))
+}
+
+/// Free text, typed here or in the editor. `None` when there is none.
+pub async fn text(question: impl Display) -> Result<Option<String>> {
+    note(|page| page.line(format_args!("{question} (one line, or :e for your editor)")));
+    let text = match line(">").await? {
+        Some(line) if line == ":e" => programs::edit("answer.md", "")?,
+        line => line,
+    };
+    Ok(text.filter(|it| !it.trim().is_empty()))
+}
+
+/// `None` at the end of input.
+pub async fn line(prompt: impl Display) -> Result<Option<String>> {
+    let failed = |cause: std::io::Error| Error::io("read the terminal", cause);
+    // What was typed before the question was asked is not its answer.
+    tcflush(stdin(), QueueSelector::IFlush).map_err(|cause| failed(cause.into()))?;
+    write_note(&format!("{} ", clean(prompt)));
+    // Unchecked leaves the terminal blocking, as the shell that shares it expects.
+    let input = stdin().as_fd().try_clone_to_owned().and_then(Receiver::from_owned_fd_unchecked);
+    input.map_err(failed)?.readable().await.map_err(failed)?;
+    // A terminal hands over one whole line, of at most this size.
+    let mut line = [0; 4096];
+    let length = rustix::io::read(stdin(), &mut line).map_err(|cause| failed(cause.into()))?;
+    if length == 0 {
+        write_note("\n");
+        return Ok(None);
+    }
+    Ok(Some(String::from_utf8_lossy(&line[..length]).trim().to_owned()))
+}
