@@ -19,7 +19,7 @@ pub fn locate(provider: Provider, environment: &Environment) -> Option<PathBuf> 
     find(driver(provider).cli()?.program, environment, Path::new("/"))
 }
 
-fn find(program: &str, environment: &Environment, folder: &Path) -> Option<PathBuf> {
+pub(super) fn find(program: &str, environment: &Environment, folder: &Path) -> Option<PathBuf> {
     // A relative entry would find a program that a coder left in the worktree.
     let entries = std::env::split_paths(environment.get("PATH").unwrap_or_default());
     let path = std::env::join_paths(entries.filter(|entry| entry.is_absolute())).ok();

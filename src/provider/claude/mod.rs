@@ -7,12 +7,14 @@ use std::time::Duration;
 
 use futures_util::future::BoxFuture;
 use serde_json::{Value, json};
+use tokio::task::spawn_blocking;
 
 use super::confinement::{Confinement, no_sandbox};
-use super::program::signed_out;
+use super::program::{find, signed_out};
 use super::wire::{Incoming, Wire};
 use super::{AgentHealth, Cli, Driver, Launch, Step, Task, items, text};
 use crate::model::{Agent, RunEnd, Sandbox};
+use crate::process::Spec;
 use crate::{Code, Error};
 use options::UserSettings;
 
@@ -40,10 +42,16 @@ impl Driver for Claude {
 
 /// How long Claude Code gets to save its session after its turn.
 const EXIT: Duration = Duration::from_secs(15);
+const REMEDY: &str = "install bubblewrap and socat, and allow unprivileged user namespaces";
 
 async fn work(wire: &mut Wire, task: &Task<'_>) -> Step<Value> {
     let user = UserSettings::read(&task.launch).await?;
     let mut confinement = Confinement::of(task);
+    if confinement.sandboxed
+        && let Some(problem) = bubblewrap_problem(wire, &task.launch).await?
+    {
+        confinement.lose_sandbox(wire, problem).await?;
+    }
     loop {
         wire.start(&options::for_job(task, &user, &confinement).await?)?;
         match turn::converse(wire, task, &confinement).await {
@@ -73,6 +81,7 @@ async fn inspect(wire: &mut Wire, launch: &Launch<'_>, health: &mut AgentHealth)
         }
     };
     wire.let_go(EXIT).await;
+    let problem = problem.or(bubblewrap_problem(wire, launch).await?);
     health.sandboxed = problem.is_none() && launch.agent.sandbox != Sandbox::FullAccess;
 
     let status = wire.output(&launch.spec_with(["auth", "status"])).await?;
@@ -84,13 +93,25 @@ async fn inspect(wire: &mut Wire, launch: &Launch<'_>, health: &mut AgentHealth)
     problem.map_or(Ok(()), |problem| Err(problem.into()))
 }
 
+/// Claude Code checks that bubblewrap is installed where it needs it, but not that it works.
+async fn bubblewrap_problem(wire: &Wire, launch: &Launch<'_>) -> Step<Option<Error>> {
+    const TRIAL: &str = "--unshare-user --unshare-pid --unshare-net --ro-bind / / --dev /dev \
+        --proc /proc /bin/sh -c :";
+    let environment = launch.spec.environment.clone();
+    let found = spawn_blocking(move || find("bwrap", &environment, "/".as_ref())).await;
+    let Some(program) = found.map_err(Error::from)? else { return Ok(None) };
+    let words = [program.into()].into_iter().chain(TRIAL.split(' ').map(Into::into)).collect();
+    let tried = wire.output(&Spec { words, exclusive: None, ..launch.spec.clone() }).await?;
+    let cause = String::from_utf8_lossy(&tried.stderr);
+    Ok((tried.exit != Some(0)).then(|| no_sandbox(launch.agent, &cause, REMEDY)))
+}
+
 fn sandbox_problem(agent: &Agent, result: &Value) -> Option<Error> {
     (result["startup_failure_reason"] == "sandbox_required_unavailable").then(|| {
         let cause = cause(result);
         // The rest is advice on a setting that is ours to make.
         let cause = cause.split(" · ").next().unwrap_or_default();
-        let remedy = "install bubblewrap and socat, and allow unprivileged user namespaces";
-        no_sandbox(agent, cause, remedy)
+        no_sandbox(agent, cause, REMEDY)
     })
 }
 

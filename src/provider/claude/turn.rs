@@ -125,7 +125,9 @@ impl Turn<'_> {
             let content = &block["content"];
             let parts = items(content).map(|part| &part["text"]).chain([content]);
             let result = parts.filter_map(Value::as_str).collect::<Vec<_>>().join("\n");
-            self.wire.say(RunEventKind::ToolResult, &result).await;
+            if message["tool_use_result"] != "Structured output provided successfully" {
+                self.wire.say(RunEventKind::ToolResult, &result).await;
+            }
         }
     }
 

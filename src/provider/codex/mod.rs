@@ -85,9 +85,12 @@ async fn connect(wire: &mut Wire, launch: &Launch<'_>) -> Step<Value> {
     let mut spec = launch.spec_with(["app-server"]);
     // Started in the worktree, the server itself could read the configuration there.
     spec.folder = launch.scratch.to_owned();
+    spec.environment = spec.environment.with("NO_COLOR", "1");
     wire.start(&spec)?;
     let client = json!({"name": "workspace", "version": env!("CARGO_PKG_VERSION")});
-    call(wire, "initialize", json!({"clientInfo": client})).await?;
+    // Permission profiles are part of the experimental API.
+    let capabilities = json!({"experimentalApi": true});
+    call(wire, "initialize", json!({"clientInfo": client, "capabilities": capabilities})).await?;
     wire.send(json!({"method": "initialized"}));
     wire.recording = false;
     let read = call(wire, "config/read", json!({})).await;

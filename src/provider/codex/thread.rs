@@ -16,6 +16,9 @@ const FEATURES_OFF: &str = "hooks plugins apps tool_suggest skill_mcp_dependency
     browser_use computer_use image_generation goals memories multi_agent shell_snapshot \
     unbounded_connection_retries";
 
+/// The name of our permission profile for read-only jobs.
+const READER: &str = "workspace-reader";
+
 /// For `thread/start` and `thread/resume`. `user` is the user's configuration.
 pub async fn params(task: &Task<'_>, confinement: &Confinement, user: &Value) -> Value {
     let servers = user["mcp_servers"].as_object().into_iter().flat_map(Map::keys);
@@ -31,38 +34,49 @@ pub async fn params(task: &Task<'_>, confinement: &Confinement, user: &Value) ->
         "allow_login_shell": false,
         "shell_environment_policy": {
             "exclude": hidden_variables(&task.launch.spec.environment, user),
-            "set": {"TMPDIR": task.launch.temp().to_str()},
+            // A top-level bash whose input is a socket, as in the sandbox, reads `.bashrc`.
+            "set": {"TMPDIR": task.launch.temp().to_str(), "SHLVL": "1"},
         },
     });
     if !confinement.network {
         config["web_search"] = json!("disabled");
     }
-    json!({
+    let mut params = json!({
         "cwd": task.assignment.folder.to_str(),
         "model": task.launch.agent.model,
         "developerInstructions": confinement.instructions(task.launch.agent),
-        // Each turn sets the real one. A thread that starts writable marks its repo as trusted in
-        // the user's `config.toml`.
-        "sandbox": "read-only",
         "approvalPolicy": approval_policy(confinement),
         "approvalsReviewer": "user",
         "config": config,
-    })
+    });
+    if confinement.reach == Reach::ReadOnly && confinement.sandboxed {
+        // A command that the user once allowed for good runs outside the sandbox, even a read-only
+        // one, unless the sandbox also hides a file.
+        let hidden = task.assignment.raw_output.to_string_lossy();
+        params["config"]["permissions"][READER] = json!({
+            "filesystem": {":root": "read", hidden: "deny"},
+            "network": {"enabled": confinement.network},
+        });
+        params["permissions"] = json!(READER);
+    } else {
+        // Each turn sets the real one. A thread that starts writable marks its repo as trusted in
+        // the user's `config.toml`.
+        params["sandbox"] = json!("read-only");
+    }
+    params
 }
 
 pub fn turn_params(task: &Task, confinement: &Confinement, thread: &str, input: &str) -> Value {
-    let network = confinement.network;
     let sandbox = match confinement.reach {
-        Reach::ReadOnly if confinement.sandboxed => {
-            json!({"type": "readOnly", "networkAccess": network})
-        }
+        // The thread's profile stays.
+        Reach::ReadOnly if confinement.sandboxed => Value::Null,
         Reach::Worktrees if confinement.sandboxed => {
             let temp = task.launch.temp();
             let roots = confinement.worktrees.iter().chain([&temp]).map(|it| it.to_str());
             json!({
                 "type": "workspaceWrite",
                 "writableRoots": roots.collect::<Vec<_>>(),
-                "networkAccess": network,
+                "networkAccess": confinement.network,
                 "excludeSlashTmp": true,
                 "excludeTmpdirEnvVar": true,
             })

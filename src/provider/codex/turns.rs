@@ -2,9 +2,11 @@
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use jiff::Timestamp;
 use serde_json::{Value, json};
+use tokio::time::{Instant, timeout_at};
 
 use super::thread;
 use crate::model::{Permission, Question, RunEnd, RunEventKind, Usage};
@@ -13,6 +15,11 @@ use crate::provider::confinement::Confinement;
 use crate::provider::program::signed_out;
 use crate::provider::wire::{Incoming, Wire};
 use crate::provider::{Control, Step, Task, items, schema, text};
+
+/// Starts the id of the call that tells the model why a request is about to be refused.
+const REASON: &str = "reason-";
+/// Codex sleeps through a `Retry-After` of any length, and does not say how long that is.
+const RETRY_PATIENCE: Duration = Duration::from_secs(20);
 
 /// Runs turns until one ends with no question open and no answer untold.
 pub async fn converse(
@@ -34,6 +41,7 @@ pub async fn converse(
         last_message: String::new(),
         tokens: Value::Null,
         limit_resets: None,
+        retry_by: None,
     };
     loop {
         if talk.turn == Turn::None && talk.steering.is_empty() && !talk.wire.is_waiting() {
@@ -42,7 +50,13 @@ pub async fn converse(
             }
             talk.start_turn();
         }
-        match talk.wire.next().await? {
+        let incoming = match talk.retry_by {
+            None => talk.wire.next().await?,
+            Some(deadline) => timeout_at(deadline, talk.wire.next())
+                .await
+                .map_err(|_| RunEnd::RateLimited(talk.limit_resets))??,
+        };
+        match incoming {
             Incoming::Control(control) => talk.answer(control),
             Incoming::Message(message) => {
                 let params = &message["params"];
@@ -74,6 +88,8 @@ struct Talk<'a> {
     /// The thread's total as last reported.
     tokens: Value,
     limit_resets: Option<Timestamp>,
+    /// Set from a rate-limited request until the model is heard again.
+    retry_by: Option<Instant>,
 }
 
 #[derive(PartialEq)]
@@ -94,11 +110,17 @@ impl Talk<'_> {
 
     fn answer(&mut self, control: Control) {
         match control {
-            Control::Permission { request, decision, .. } => {
-                let id: Value = serde_json::from_str(&request).unwrap_or_default();
-                let decision = if decision == Permission::Deny { "decline" } else { "accept" };
-                self.wire.send(json!({"id": id, "result": {"decision": decision}}));
+            // A refusal has no place for its reason, so that goes into the history first.
+            Control::Permission { request, decision: Permission::Deny, reason: Some(reason) } => {
+                let note = format!("Permission denied. {reason}");
+                let content = json!([{"type": "input_text", "text": note}]);
+                let items = json!([{"type": "message", "role": "user", "content": content}]);
+                let params = json!({"threadId": self.thread, "items": items});
+                let id = format!("{REASON}{request}");
+                self.wire
+                    .send(json!({"id": id, "method": "thread/inject_items", "params": params}));
             }
+            Control::Permission { request, decision, .. } => self.decide(&request, decision),
             Control::Answer { request, text } => {
                 let question = self.questions.remove(&request).unwrap_or_default();
                 let told = format!(
@@ -115,7 +137,17 @@ impl Talk<'_> {
         }
     }
 
+    fn decide(&mut self, request: &str, decision: Permission) {
+        let id: Value = serde_json::from_str(request).unwrap_or_default();
+        let decision = if decision == Permission::Deny { "decline" } else { "accept" };
+        self.wire.send(json!({"id": id, "result": {"decision": decision}}));
+    }
+
     fn replied(&mut self, reply: &Value) -> Step {
+        if let Some(request) = text(&reply["id"]).strip_prefix(REASON) {
+            self.decide(request, Permission::Deny);
+            return Ok(());
+        }
         match (self.steering.remove(text(&reply["id"])), reply["error"]["message"].as_str()) {
             // The turn ended just before the answer got there.
             (Some(told), Some(_)) => self.untold.push(told),
@@ -157,6 +189,9 @@ impl Talk<'_> {
         if params["threadId"].as_str().is_some_and(|thread| thread != self.thread) {
             return Ok(());
         }
+        if method.starts_with("item/") || method.starts_with("turn/") {
+            self.retry_by = None;
+        }
         match method {
             "turn/started" => self.turn = Turn::Running(text(&params["turn"]["id"]).to_owned()),
             "turn/completed" if params["turn"]["status"] == "completed" => self.turn = Turn::None,
@@ -169,7 +204,11 @@ impl Talk<'_> {
             "error" if status(&params["error"]) == Some(401) => {
                 return Err(self.end_of(&params["error"]));
             }
-            "error" => self.wire.say(RunEventKind::Log, &cause(&params["error"])).await,
+            "error" => {
+                let is_limit = is_rate_limit(&params["error"]);
+                self.retry_by = is_limit.then(|| Instant::now() + RETRY_PATIENCE);
+                self.wire.say(RunEventKind::Log, &cause(&params["error"])).await;
+            }
             "warning" => self.wire.say(RunEventKind::Log, text(&params["message"])).await,
             _ => {}
         }
@@ -267,9 +306,7 @@ impl Talk<'_> {
     fn end_of(&self, error: &Value) -> RunEnd {
         let cause = if error.is_null() { "the turn was interrupted.".into() } else { cause(error) };
         match (text(&error["codexErrorInfo"]), status(error)) {
-            ("usageLimitExceeded" | "rateLimitExceeded", _) | (_, Some(429)) => {
-                RunEnd::RateLimited(self.limit_resets)
-            }
+            _ if is_rate_limit(error) => RunEnd::RateLimited(self.limit_resets),
             ("unauthorized", _) | (_, Some(401)) => {
                 signed_out(self.task.launch.agent, &cause).into()
             }
@@ -296,6 +333,11 @@ fn cause(error: &Value) -> String {
 /// `codexErrorInfo` is a word, or an object with one member that may hold an HTTP status.
 fn status(error: &Value) -> Option<u64> {
     error["codexErrorInfo"].as_object()?.values().next()?["httpStatusCode"].as_u64()
+}
+
+fn is_rate_limit(error: &Value) -> bool {
+    matches!(text(&error["codexErrorInfo"]), "usageLimitExceeded" | "rateLimitExceeded")
+        || status(error) == Some(429)
 }
 
 /// When the last of the windows that are used up starts anew.
