@@ -1,0 +1,50 @@
+//! Puts a test where it can reach no network, no credential and no agent but its own.
+
+use std::env;
+use std::path::PathBuf;
+use std::process::Command;
+use std::time::Duration;
+
+/// Holds the outer `PATH` inside, where only [`tool`] looks at it.
+const TOOLS: &str = "AGENT_TESTS_TOOLS";
+
+/// Runs the calling test again in a loopback-only network namespace, with a cleared environment.
+pub fn isolated(test: impl Future<Output = ()>) {
+    if is_isolated() {
+        let runtime = tokio::runtime::Runtime::new().unwrap();
+        let test = async { tokio::time::timeout(Duration::from_mins(3), test).await };
+        return runtime.block_on(test).expect("the test hangs");
+    }
+    let thread = std::thread::current();
+    let output = Command::new(tool("unshare"))
+        .args(["-rn", "/bin/sh", "-c", r#""$0" link set lo up && exec "$@""#])
+        .arg(tool("ip"))
+        .arg(env::current_exe().unwrap())
+        .args(["--exact", thread.name().unwrap(), "--nocapture"])
+        .env_clear()
+        .env(TOOLS, env::var_os("PATH").unwrap())
+        .output()
+        .unwrap();
+    let printed = [output.stdout, output.stderr].concat();
+    let printed = String::from_utf8_lossy(&printed);
+    println!("{printed}");
+    assert!(output.status.success() && printed.contains(" 1 passed;"));
+}
+
+pub fn is_isolated() -> bool {
+    env::var_os(TOOLS).is_some()
+}
+
+/// Finds an ordinary program of the machine.
+pub fn tool(name: &str) -> PathBuf {
+    let mut path = env::var_os(TOOLS).or(env::var_os("PATH")).unwrap();
+    path.push(":/usr/sbin:/sbin");
+    which::which_in(name, Some(path), "/")
+        .unwrap_or_else(|_| panic!("These tests need `{name}`. Install it."))
+}
+
+/// Makes the test's own namespace like a container in which no sandbox can start.
+pub fn forbid_user_namespaces() {
+    assert!(is_isolated(), "outside the test's namespace this would change the machine");
+    std::fs::write("/proc/sys/user/max_user_namespaces", "0").unwrap();
+}
