@@ -2,8 +2,9 @@
 
 pub mod config;
 pub mod error;
-pub mod git;
 pub mod faults;
+pub mod folders;
+pub mod git;
 pub mod home;
 pub mod limits;
 pub mod machine;

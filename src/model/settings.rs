@@ -15,6 +15,8 @@ pub struct Settings {
     pub agents: Vec<Agent>,
     pub pools: Vec<Pool>,
     pub policies: Vec<Policy>,
+    /// The folders whose subfolders the console may list.
+    pub roots: Vec<String>,
 }
 
 impl Settings {

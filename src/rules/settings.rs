@@ -23,6 +23,8 @@ pub enum SettingsChange {
     AddPolicy(PolicyName, PolicyKind, PolicyFields),
     UpdatePolicy(PolicyName, PolicyFields),
     RemovePolicy(PolicyName),
+    AddRoot(String),
+    RemoveRoot(String),
 }
 
 /// What is left out stays as it is, and an empty text clears its setting.
@@ -93,6 +95,8 @@ impl SettingsChange {
             Self::AddPolicy(name, ..) => ("policy", name.to_string(), "added"),
             Self::UpdatePolicy(name, _) => ("policy", name.to_string(), "updated"),
             Self::RemovePolicy(name) => ("policy", name.to_string(), "removed"),
+            Self::AddRoot(path) => ("root", path.clone(), "added"),
+            Self::RemoveRoot(path) => ("root", path.clone(), "removed"),
         }
     }
 }
@@ -176,6 +180,15 @@ pub fn configure(
                     .next(format!("workspace policy update {name}")));
             }
             settings.policies.retain(|it| it.name != name);
+        }
+        SettingsChange::AddRoot(path) => {
+            settings.roots.extend(Some(path).filter(|it| !before.roots.contains(it)))
+        }
+        SettingsChange::RemoveRoot(path) => {
+            settings.roots.retain(|it| *it != path);
+            if settings.roots == before.roots {
+                return Err(Error::not_found("root", path).next("workspace web roots list"));
+            }
         }
     }
     Ok(settings)

@@ -9,7 +9,7 @@ use utoipa::IntoParams;
 use super::Reader;
 use super::reads::seconds;
 use super::rows::{Row, select};
-use crate::limits::PAGE_ITEMS;
+use crate::limits::{PAGE_ITEMS, TITLE_CHARS};
 use crate::model::*;
 use crate::{Code, Error, Result};
 
@@ -131,8 +131,8 @@ impl Reader<'_> {
             )
             .standing(filter.priority, filter.updated_after, filter.blocked)
             .text(
-                "instr(lower(key || ' ' || (body ->> 'title') || ' ' || (body ->> 'description')), lower(?))",
-                filter.q.as_ref(),
+                "key || ' ' || (body ->> 'title') || ' ' || (body ->> 'description') GLOB ?",
+                containing(&filter.q)?,
             )
             .value("(status NOT IN ('completed', 'cancelled')) = ?", filter.open)
             .when(filter.all != Some(true), "NOT archived")
@@ -156,7 +156,7 @@ impl Reader<'_> {
             )
             .standing(filter.priority, filter.updated_after, filter.blocked)
             .value("(status NOT IN ('published', 'cancelled')) = ?", filter.open)
-            .text("instr(lower(key || ' ' || (body ->> 'title')), lower(?))", filter.q.as_ref())
+            .text("key || ' ' || (body ->> 'title') GLOB ?", containing(&filter.q)?)
             .page(self, Order::NewestFirst, paging)
     }
 
@@ -249,6 +249,21 @@ impl Reader<'_> {
             .text(&with_releases, of.requirement.as_ref())
             .text(&format!("{column} = 'release:' || ?"), of.release.as_ref()))
     }
+}
+
+/// A pattern that finds a text in either letter case. SQLite's own `lower` knows only ASCII.
+fn containing(text: &Option<String>) -> Result<Option<String>> {
+    let Some(text) = text else { return Ok(None) };
+    if text.chars().count() > TITLE_CHARS {
+        let message = format!("A search has {TITLE_CHARS} characters at most.");
+        return Err(Error::new(Code::TooLarge, message).next("Search for a part of it."));
+    }
+    let either_case = |c: char| {
+        let cases = c.to_lowercase().take(1).chain(c.to_uppercase().take(1));
+        let others: String = cases.filter(|it| *it != c).collect();
+        if others.is_empty() && !"*?[".contains(c) { c.into() } else { format!("[{c}{others}]") }
+    };
+    Ok(Some(format!("*{}*", text.chars().map(either_case).collect::<String>())))
 }
 
 enum Order {

@@ -62,6 +62,7 @@ pub(super) fn load(connection: &Connection) -> Result<Settings> {
         agents: all(connection, "agents")?,
         pools: all(connection, "pools")?,
         policies: all(connection, "policies")?,
+        roots: all(connection, "roots")?,
     })
 }
 
@@ -76,6 +77,7 @@ pub(super) fn seed(connection: &mut Connection) -> Result<()> {
 }
 
 fn save(writes: &Writes, before: &Settings, after: &Settings) -> Result<()> {
+    writes.named("roots", &before.roots, &after.roots, String::as_str)?;
     writes.named("repos", &before.repos, &after.repos, |it| it.name.as_str())?;
     writes.named("agents", &before.agents, &after.agents, |it| it.name.as_str())?;
     writes.named("pools", &before.pools, &after.pools, |it| it.role.into())?;

@@ -230,3 +230,16 @@ pub struct Removed {
     /// Its name.
     pub removed: String,
 }
+
+/// A folder whose subfolders the console may list.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Root {
+    pub path: String,
+}
+
+#[derive(Clone, Debug, Deserialize, utoipa::IntoParams)]
+#[into_params(parameter_in = Query)]
+pub struct FolderQuery {
+    pub path: Option<String>,
+}

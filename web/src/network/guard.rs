@@ -54,6 +54,14 @@ impl Visit {
         forwarded().map_or_else(|| self.peer.to_string(), |it| format!("{it} via {}", self.peer))
     }
 
+    /// A proxy or a tunnel connects from loopback too, but names another host or its own client.
+    pub fn is_from_this_machine(&self, headers: &HeaderMap) -> bool {
+        let public = self.site.public_origin().zip(headers.get(HOST));
+        let proxied = public.is_some_and(|(it, host)| names(&it, host.as_bytes()))
+            || ["forwarded", "x-forwarded-for"].iter().any(|name| headers.contains_key(*name));
+        self.peer.to_canonical().is_loopback() && !proxied
+    }
+
     /// Whether the client's own end is encrypted, by us or by the proxy in front.
     pub fn is_https(&self, headers: &HeaderMap) -> bool {
         let by_origin = headers.get(ORIGIN).map(|it| it.as_bytes().starts_with(b"https://"));

@@ -8,6 +8,7 @@ mod daemon;
 mod dashboard;
 mod diffs;
 mod events;
+mod folders;
 mod jobs;
 mod operations;
 mod policies;
@@ -37,6 +38,7 @@ pub(crate) fn all() -> Routes {
         ("dashboard", dashboard::routes()),
         ("diffs", diffs::routes()),
         ("events", events::routes()),
+        ("folders", folders::routes()),
         ("jobs", jobs::routes()),
         ("operations", operations::routes()),
         ("policies", policies::routes()),
@@ -58,5 +60,5 @@ pub(crate) fn all() -> Routes {
 
 /// What only the socket serves.
 pub(crate) fn local() -> Router<App> {
-    daemon::local().merge(web::local())
+    daemon::local().merge(web::local()).merge(folders::local())
 }
