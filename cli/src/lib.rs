@@ -42,6 +42,9 @@ struct Cli {
     /// Where the state is kept [default: $WORKSPACE_CLI_HOME, else ~/.workspace-cli]
     #[arg(long, global = true, value_name = "DIR", help_heading = "Global options")]
     home: Option<PathBuf>,
+    /// Use another machine's daemon; pair first with `web login`
+    #[arg(long, global = true, value_name = "URL", help_heading = "Global options")]
+    server_url: Option<String>,
     /// Print one JSON document; progress goes to standard error
     #[arg(long, global = true, help_heading = "Global options")]
     json: bool,
@@ -69,7 +72,11 @@ pub fn main(arguments: &[OsString]) -> ExitCode {
 
 fn run(cli: Cli, output: Output) -> Result<Exit> {
     let flagged = cli.home.is_some();
-    let app = App::new(app::find_home(cli.home)?, output);
+    let mut app = App::new(app::find_home(cli.home)?, output);
+    if let Some(url) = cli.server_url.as_deref().map(workspace_web::server_url).transpose()? {
+        terminal::suggest_server(&workspace_web::origin(&url));
+        app.client = app.client.at(url);
+    }
     if flagged {
         terminal::suggest_home(app.home.root());
     }

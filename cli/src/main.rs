@@ -7,7 +7,9 @@ fn main() -> ExitCode {
     let arguments: Vec<_> = std::env::args_os().collect();
     match arguments.as_slice() {
         [_, mode, rest @ ..] if mode == keeper::MODE => keeper::main(rest),
-        [_, mode, home] if mode == daemon::MODE => daemon::serve_detached(home.as_ref()),
+        [_, mode, home, flags @ ..] if mode == daemon::MODE => {
+            daemon::serve_detached(home.as_ref(), flags)
+        }
         [_, mode] if mode == demo::agent::MODE => demo::agent::main(),
         _ => workspace_cli::main(&arguments),
     }

@@ -1,20 +1,23 @@
 //! Typed requests to the API. Paths are below `/api/`.
 
 mod feed;
+mod pinned;
+mod remote;
 mod transport;
 
 use std::error::Error as _;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 pub use feed::Feed;
-use reqwest::{Method, RequestBuilder, Response};
+pub use remote::Remote;
+use reqwest::{ClientBuilder, Method, RequestBuilder, Response, Url};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use tokio::sync::OnceCell;
 pub use transport::Transport;
 use workspace_core::home::Home;
 use workspace_core::limits::REQUEST_BYTES;
-use workspace_core::model::{Key, Owner};
+use workspace_core::model::{Key, Owner, Toolchain};
 use workspace_core::{Code, Error, Result};
 use workspace_web::dto::{Dashboard, ErrorReply, List, ReleaseDetail, RequirementDetail};
 
@@ -24,13 +27,38 @@ const TRIES: u32 = 3;
 pub struct Client {
     home: Home,
     transport: OnceCell<Transport>,
+    /// The daemon of `--server-url`, which takes the place of the home's own.
+    server: Option<(Url, OnceCell<Remote>)>,
     /// Some daemon has taken a request of this command.
     reached: AtomicBool,
 }
 
 impl Client {
     pub fn new(home: Home) -> Self {
-        Self { home, transport: OnceCell::new(), reached: AtomicBool::new(false) }
+        Self { home, transport: OnceCell::new(), server: None, reached: AtomicBool::new(false) }
+    }
+
+    pub fn at(self, server: Url) -> Self {
+        Self { server: Some((server, OnceCell::new())), ..self }
+    }
+
+    pub fn server(&self) -> Option<&Url> {
+        self.server.as_ref().map(|(url, _)| url)
+    }
+
+    /// This terminal's toolchain, unless the daemon is on another machine.
+    pub fn toolchain(&self) -> Option<Toolchain> {
+        self.server.is_none().then(crate::app::toolchain)
+    }
+
+    /// Refuses what only works on the daemon's own machine.
+    pub fn check_local(&self, what: &str, next: &str) -> Result<()> {
+        match self.server {
+            Some(_) => {
+                Err(Error::invalid(format!("{what} does not work with --server-url.")).next(next))
+            }
+            None => Ok(()),
+        }
     }
 
     pub async fn get<T: DeserializeOwned>(&self, path: &str) -> Result<T> {
@@ -75,15 +103,19 @@ impl Client {
         Ok(self.get::<Dashboard>("dashboard").await?.cursor)
     }
 
-    /// Every try has the same key, so a write whose reply was lost is not applied twice.
     async fn write<T: DeserializeOwned>(
         &self,
         method: Method,
         path: &str,
         body: &impl Serialize,
     ) -> Result<T> {
-        let key = uuid::Uuid::new_v4().to_string();
         let body = serde_json::to_vec(body).map_err(Error::internal)?;
+        decode(self.raw(method, path, body).await?).await
+    }
+
+    /// Every try has the same key, so a write whose reply was lost is not applied twice.
+    pub async fn raw(&self, method: Method, path: &str, body: Vec<u8>) -> Result<Response> {
+        let key = uuid::Uuid::new_v4().to_string();
         if body.len() > REQUEST_BYTES {
             // The daemon would hang up before it has all been sent, and its reason would be lost.
             return Err(
@@ -96,7 +128,7 @@ impl Client {
                 .header("Content-Type", "application/json")
                 .body(body.clone())
         };
-        decode(self.send(method, path, fill).await?).await
+        self.send(method, path, fill).await
     }
 
     async fn send(
@@ -105,6 +137,10 @@ impl Client {
         path: &str,
         fill: impl Fn(RequestBuilder) -> RequestBuilder,
     ) -> Result<Response> {
+        if let Some((url, remote)) = &self.server {
+            let remote = remote.get_or_try_init(async || Remote::open(&self.home, url)).await?;
+            return remote.send(|| fill(remote.request(method.clone(), path))).await;
+        }
         let transport = self.transport.get_or_try_init(|| Transport::open(&self.home)).await?;
         let mut tries = 0;
         loop {
@@ -146,8 +182,19 @@ fn unreadable(cause: impl std::fmt::Display) -> Error {
     Error::internal(format!("The daemon's reply cannot be read: {cause}"))
 }
 
+/// reqwest needs the process to have chosen its cryptography, even for a socket.
+fn builder() -> ClientBuilder {
+    // It fails only when it has been done before.
+    let _ = (*workspace_web::crypto()).clone().install_default();
+    reqwest::Client::builder()
+}
+
+fn root_cause(error: &reqwest::Error) -> String {
+    std::iter::successors(error.source(), |it| (*it).source()).last().unwrap_or(error).to_string()
+}
+
 fn failure(error: reqwest::Error) -> Error {
-    let cause = std::iter::successors(error.source(), |it| (*it).source()).last().unwrap_or(&error);
+    let cause = root_cause(&error);
     Error::new(Code::Unavailable, format!("The daemon did not answer: {cause}"))
         .next("workspace daemon log")
 }

@@ -3,10 +3,11 @@
 use std::io::{ErrorKind, Write};
 use std::path::PathBuf;
 use std::sync::Arc;
-use std::time::Duration;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::{Duration, Instant};
 
 use reqwest::header::{COOKIE, ORIGIN, SET_COOKIE};
-use reqwest::{Method, RequestBuilder, Url, redirect};
+use reqwest::{Method, RequestBuilder, Response, StatusCode, Url, redirect};
 use serde::{Deserialize, Serialize};
 use workspace_core::home::Home;
 use workspace_core::{Code, Error, Result};
@@ -14,12 +15,14 @@ use workspace_web::dto::{Pair, Paired};
 use workspace_web::{CSRF_TOKEN, crypto, origin};
 
 use super::pinned::Pinned;
+use super::transport::COMEBACK;
 use super::{builder, decode, root_cause};
 
 pub struct Remote {
     http: reqwest::Client,
     origin: String,
     credential: Credential,
+    reached: AtomicBool,
 }
 
 /// Kept in the home, for its owner alone.
@@ -38,7 +41,9 @@ impl Remote {
             Error::io(format!("read {}", path.display()), cause).next(login_hint(&origin(url)))
         };
         match std::fs::read(&path) {
-            Ok(bytes) => Self::new(url, serde_json::from_slice(&bytes).map_err(|it| unreadable(&it))?),
+            Ok(bytes) => {
+                Self::new(url, serde_json::from_slice(&bytes).map_err(|it| unreadable(&it))?)
+            }
             Err(cause) if cause.kind() == ErrorKind::NotFound => Err(unpaired(&origin(url))),
             Err(cause) => Err(unreadable(&cause)),
         }
@@ -91,7 +96,7 @@ impl Remote {
         let http = http.build().map_err(|cause| {
             Error::io("set up TLS", root_cause(&cause)).next("Pair again, with --fingerprint.")
         })?;
-        Ok(Self { http, origin: origin(url), credential })
+        Ok(Self { http, origin: origin(url), credential, reached: AtomicBool::new(false) })
     }
 
     /// `path` is below `/api/`.
@@ -103,18 +108,35 @@ impl Remote {
             .header(CSRF_TOKEN, &self.credential.csrf_token)
     }
 
-    pub fn unpaired(&self) -> Error {
-        unpaired(&self.origin)
+    /// Once the server has answered this command, a restart or a dropped network is waited out.
+    pub async fn send(&self, request: impl Fn() -> RequestBuilder) -> Result<Response> {
+        let began = Instant::now();
+        loop {
+            match request().send().await {
+                Ok(reply) if reply.status() == StatusCode::UNAUTHORIZED => {
+                    return Err(unpaired(&self.origin));
+                }
+                Ok(reply) => {
+                    self.reached.store(true, Ordering::Relaxed);
+                    return Ok(reply);
+                }
+                Err(_) if self.reached.load(Ordering::Relaxed) && began.elapsed() < COMEBACK => {
+                    tokio::time::sleep(Duration::from_millis(250)).await;
+                }
+                Err(cause) => return Err(self.failure(&cause)),
+            }
+        }
     }
 
-    pub fn failure(&self, error: &reqwest::Error) -> Error {
+    fn failure(&self, error: &reqwest::Error) -> Error {
         let cause = root_cause(error);
         let next = if cause.contains("certificate") {
             "If it is self-signed, give `web login` the --fingerprint that the server printed."
         } else {
             "Check the URL, and on the server: workspace web status"
         };
-        Error::new(Code::Unavailable, format!("Could not reach {}: {cause}", self.origin)).next(next)
+        Error::new(Code::Unavailable, format!("Could not reach {}: {cause}", self.origin))
+            .next(next)
     }
 }
 
@@ -124,7 +146,8 @@ fn file(home: &Home, url: &Url) -> PathBuf {
 }
 
 fn unpaired(origin: &str) -> Error {
-    let message = format!("This command line is not paired with {origin}, or its session has ended.");
+    let message =
+        format!("This command line is not paired with {origin}, or its session has ended.");
     Error::new(Code::Unauthorized, message).next(login_hint(origin))
 }
 

@@ -7,11 +7,11 @@ use workspace_core::home::Home;
 use workspace_core::{Code, Error, Result};
 use workspace_web::dto::{DaemonInfo, StopDaemon};
 
-use super::{decode, failure};
+use super::{builder, decode, failure};
 use crate::daemon::{self, Control, Socket};
 
 /// How long a command that is under way waits for a daemon that a person stopped.
-const COMEBACK: Duration = Duration::from_secs(10);
+pub(super) const COMEBACK: Duration = Duration::from_secs(10);
 
 pub struct Transport {
     http: reqwest::Client,
@@ -23,7 +23,8 @@ impl Transport {
     /// Talks to whichever daemon there is, and starts none.
     pub fn new(home: &Home) -> Result<Self> {
         let socket = Socket::of(home)?;
-        let http = reqwest::Client::builder().unix_socket(socket.path()).no_proxy().build();
+        // Trusting no root saves reading the system's.
+        let http = builder().tls_certs_only([]).unix_socket(socket.path()).no_proxy().build();
         Ok(Self { http: http.map_err(Error::internal)?, home: home.clone(), _socket: socket })
     }
 
@@ -35,9 +36,8 @@ impl Transport {
         }
         let control = Control::take(home).await?;
         let transport = Self::new(home)?;
-        if control.is_running().await? && !is_ours() {
-            transport.retire().await?;
-            control.stop().await?;
+        if !is_ours() {
+            control.stop(transport.retire()).await?;
         }
         control.start().await?;
         Ok(transport)
@@ -77,10 +77,22 @@ impl Transport {
         Err(Error::new(Code::Unavailable, message).next("workspace daemon start"))
     }
 
-    async fn retire(&self) -> Result<()> {
-        let request = self.request(Method::POST, "daemon/stop").json(&StopDaemon { if_idle: true });
+    /// Fails only if this caller may not stop it. A daemon that hangs has to be signalled.
+    pub async fn dismiss(&self) -> Result<()> {
+        match self.ask_to_stop(StopDaemon { if_idle: false }).await {
+            Err(error) if error.code == Code::Forbidden => Err(error),
+            _ => Ok(()),
+        }
+    }
+
+    async fn ask_to_stop(&self, stop: StopDaemon) -> Result<()> {
+        let request = self.request(Method::POST, "daemon/stop").json(&stop).timeout(COMEBACK);
         let reply = request.header("Idempotency-Key", uuid::Uuid::new_v4().to_string()).send();
-        match decode::<DaemonInfo>(reply.await.map_err(failure)?).await {
+        decode::<serde::de::IgnoredAny>(reply.await.map_err(failure)?).await.map(drop)
+    }
+
+    async fn retire(&self) -> Result<()> {
+        match self.ask_to_stop(StopDaemon { if_idle: true }).await {
             Err(error) if error.code == Code::InUse => {
                 let (old, new) =
                     (daemon::last_build(&self.home).unwrap_or_default(), daemon::build());
@@ -88,10 +100,12 @@ impl Transport {
                     "The daemon of {} is build {old} and is busy; this command is build {new}.",
                     self.home.root().display()
                 );
-                Err(Error::new(Code::InUse, message)
-                    .next("Wait until it is idle, or interrupt its runs, which resume: workspace daemon restart"))
+                Err(Error::new(Code::InUse, message).next(
+                    "Wait until it is idle, or interrupt its runs, which then resume: \
+                     workspace daemon restart",
+                ))
             }
-            stopped => stopped.map(drop),
+            stopped => stopped,
         }
     }
 }

@@ -7,7 +7,7 @@ use workspace_core::model::*;
 use workspace_core::rules::settings::AgentFields;
 use workspace_web::dto::*;
 
-use crate::app::{App, Exit, absolute, toolchain};
+use crate::app::{App, Exit, absolute};
 use crate::arguments::{Paging, examples, given, text_or_file, word};
 use crate::terminal::Page;
 use crate::terminal::text::{self, maybe, words};
@@ -84,6 +84,9 @@ pub struct Flags {
     /// The same from a file; `-` is standard input
     #[arg(long, value_name = "F")]
     system_prompt_file: Option<PathBuf>,
+    /// The agent that takes its jobs while it waits for a usage limit to reset
+    #[arg(long, value_name = "A")]
+    fallback: Option<String>,
 }
 
 impl Flags {
@@ -97,7 +100,8 @@ impl Flags {
             approval_policy: self.approval_policy,
             test: self.test,
             system_prompt: text_or_file(self.system_prompt, self.system_prompt_file)?,
-            ..AgentFields::default()
+            fallback: self.fallback,
+            enabled: None,
         })
     }
 }
@@ -140,7 +144,7 @@ pub async fn run(app: &App, command: Command) -> Result<Exit> {
 }
 
 async fn health(app: &App, name: Option<AgentName>) -> Result<Exit> {
-    let probe = Probe { toolchain: toolchain() };
+    let probe = Probe { toolchain: app.client.toolchain().unwrap_or_default() };
     let check = async |name: AgentName| {
         app.client.post::<AgentHealthView>(&format!("agents/{name}/health"), &probe).await
     };
@@ -188,6 +192,8 @@ fn show(page: &mut Page, it: &AgentView) {
         page.field("Network", yes_no(it.network));
         page.field("Asks", words(it.approval_policy));
     }
+    page.field("Fallback", maybe(it.fallback.as_ref()));
+    page.field("Limited till", maybe(it.paused_until.map(text::time)));
     page.field("Test", maybe(it.test.as_ref()));
     page.field("Prompt", maybe(it.system_prompt.as_ref()));
 }

@@ -40,11 +40,15 @@ pub async fn run(app: &App, args: Args) -> Result<Exit> {
         Some(_) if method.is_safe() => {
             return Err(Error::invalid("A GET has no body.").next("Put its filters in the path."));
         }
-        Some(data) => data.strip_prefix('@').map_or(Ok(data.clone()), |it| text::read(Path::new(it)))?,
+        Some(data) => {
+            data.strip_prefix('@').map_or(Ok(data.clone()), |it| text::read(Path::new(it)))?
+        }
         None => String::new(),
     };
-    if !method.is_safe() && path.contains("approvals/") {
-        gates::check_person()?;
+    if let Some((_, rest)) = path.split_once("approvals/").filter(|_| !method.is_safe()) {
+        gates::check_person(rest.split('/').next().unwrap_or_default().parse().map_err(|_| {
+            Error::invalid("That is not the id of an approval.").next("workspace approval list")
+        })?)?;
     }
     let reply = app.client.raw(method, path, body.into()).await?;
     let exit = if reply.status().is_success() { Exit::Done } else { Exit::Failed };

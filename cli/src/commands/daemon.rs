@@ -4,6 +4,7 @@ use std::path::Path;
 
 use clap::Subcommand;
 use serde_json::json;
+use workspace_core::home::Home;
 use workspace_core::limits::MIB;
 use workspace_core::{Error, Result};
 use workspace_web::dto::{DaemonInfo, List};
@@ -54,13 +55,10 @@ pub async fn run(app: &App, command: Command) -> Result<()> {
         }
         Command::Start { foreground: false } => Some(app.client.get("daemon").await?),
         Command::Status if exists => Transport::new(home)?.info().await?,
-        Command::Stop if exists => Control::take(home).await?.stop().await.map(|()| None)?,
+        Command::Stop if exists => stop(home).await.map(|_| None)?,
         Command::Status | Command::Stop => None,
         Command::Restart => {
-            let control = Control::take(home).await?;
-            control.stop().await?;
-            control.start().await?;
-            drop(control);
+            stop(home).await?.start().await?;
             Some(app.client.get("daemon").await?)
         }
         Command::Log { lines } => return log(app, lines),
@@ -69,6 +67,13 @@ pub async fn run(app: &App, command: Command) -> Result<()> {
         Some(info) => app.out.show(&info, show),
         None => app.out.say(&json!({"running": false, "pid": null}), "The daemon is not running."),
     }
+}
+
+/// Nothing else starts a daemon while the result lives.
+async fn stop(home: &Home) -> Result<Control> {
+    let control = Control::take(home).await?;
+    control.stop(Transport::new(home)?.dismiss()).await?;
+    Ok(control)
 }
 
 fn show(page: &mut Page, it: &DaemonInfo) {

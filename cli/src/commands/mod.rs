@@ -1,6 +1,7 @@
 //! One module for each group of commands.
 
 mod agent;
+mod api;
 mod approval;
 mod artifact;
 mod bug;
@@ -13,9 +14,11 @@ mod pool;
 mod release;
 mod repo;
 mod requirement;
+mod roots;
 mod run;
 mod setup;
 mod status;
+mod web;
 
 use clap::Subcommand;
 use workspace_core::Result;
@@ -71,6 +74,10 @@ pub enum Command {
     /// The background process that does the work
     #[command(subcommand, after_help = examples!("daemon status", "daemon log -n 100"))]
     Daemon(daemon::Command),
+    /// The API on the network, and the devices that are paired with it
+    #[command(subcommand, after_help = examples!("web start", "web sessions list"))]
+    Web(web::Command),
+    Api(api::Args),
     /// Print a completion script for a shell
     #[command(after_help = examples!("completion zsh > ~/.zfunc/_workspace"))]
     Completion {
@@ -83,7 +90,11 @@ pub enum Command {
 
 impl Command {
     pub async fn run(self, app: &App) -> Result<Exit> {
+        if self.is_local() {
+            app.client.check_local("This command", "Run it on the daemon's machine.")?;
+        }
         let done = match self {
+            Self::Api(args) => return api::run(app, args).await,
             Self::Ship(args) => return ship::run(app, args).await,
             Self::Demo(args) => return demo::run(args, app).await,
             Self::Req(command) => return requirement::run(app, command).await,
@@ -103,9 +114,19 @@ impl Command {
             Self::Pool(command) => pool::run(app, command).await,
             Self::Policy(command) => policy::run(app, command).await,
             Self::Daemon(command) => daemon::run(app, command).await,
+            Self::Web(command) => web::run(app, command).await,
             Self::Completion { shell } => setup::completion(app, shell),
             Self::Version => setup::version(app),
         };
         done.map(|()| Exit::Done)
+    }
+
+    /// It needs the daemon's own processes or files.
+    fn is_local(&self) -> bool {
+        match self {
+            Self::Web(command) => !command.works_remotely(),
+            Self::Demo(_) | Self::Init | Self::Dev(_) | Self::Ide(_) | Self::Daemon(_) => true,
+            _ => false,
+        }
     }
 }

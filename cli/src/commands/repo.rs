@@ -8,7 +8,7 @@ use workspace_core::rules::settings::RepoFields;
 use workspace_core::tools::Scan;
 use workspace_web::dto::*;
 
-use crate::app::{App, absolute, toolchain};
+use crate::app::{App, absolute};
 use crate::arguments::{Paging, examples, given};
 use crate::terminal::text::{self, maybe};
 use crate::terminal::{Page, Progress};
@@ -117,7 +117,7 @@ pub async fn run(app: &App, command: Command) -> Result<()> {
     let client = &app.client;
     match command {
         Command::Add { name, location, flags } => {
-            let settings = RepoFields { toolchain: Some(toolchain()), ..flags.fields()? };
+            let settings = RepoFields { toolchain: client.toolchain(), ..flags.fields()? };
             let new = NewRepo { name, url: located(location)?, settings };
             app.out.show(
                 &Progress::during(
@@ -153,7 +153,8 @@ pub async fn run(app: &App, command: Command) -> Result<()> {
             app.out.show(&all, |page, all| all.items.iter().for_each(|it| synced(page, it)))
         }
         Command::Update { name, url, toolchain: record, flags } => {
-            let settings = RepoFields { toolchain: record.then(toolchain), ..flags.fields()? };
+            let settings =
+                RepoFields { toolchain: client.toolchain().filter(|_| record), ..flags.fields()? };
             let update = RepoUpdate { url: url.map(located).transpose()?, settings };
             app.out.show(&client.patch(&format!("repos/{name}"), &update).await?, show)
         }

@@ -104,6 +104,7 @@ fn show(page: &mut Page, it: &Dashboard) {
     }
     if page.as_str().is_empty() {
         page.line("Nothing runs, and no question is open.");
+        page.next(["workspace req list"]);
     }
     page.gap();
     page.field(

@@ -12,7 +12,7 @@ use workspace_web::is_exposed;
 use crate::app::{App, absolute};
 use crate::arguments::{Paging, examples};
 use crate::client::{Feed, Remote, Transport};
-use crate::daemon::{Control, Dispatch};
+use crate::daemon::{Control, NO_DISPATCH};
 use crate::terminal::text::{count, time};
 use crate::terminal::{Page, note};
 use crate::views;
@@ -41,6 +41,9 @@ pub enum Command {
     /// Paired devices
     #[command(subcommand, after_help = examples!("web sessions list"))]
     Sessions(Sessions),
+    /// The folders in which the console's picker may look for repos
+    #[command(subcommand, after_help = examples!("web roots add ~/code"))]
+    Roots(super::roots::Command),
     /// Pair this command line with the daemon at --server-url
     #[command(after_help = examples!("web login 7KQ2-M9XD --server-url https://workspace.example.com"))]
     Login(Login),
@@ -127,6 +130,7 @@ pub async fn run(app: &App, command: Command) -> Result<()> {
         Command::Restart => app.out.show(&app.client.act("web/restart").await?, invite),
         Command::Pair => app.out.show(&app.client.act("web/pair").await?, invite),
         Command::Sessions(command) => command.run(app).await,
+        Command::Roots(command) => super::roots::run(app, command).await,
         Command::Login(login) => login.run(app).await,
     }
 }
@@ -145,7 +149,7 @@ impl Start {
             public_url: self.public_url,
         };
         if self.no_daemon {
-            Control::take(&app.home).await?.start_with(Dispatch::Off).await?;
+            Control::take(&app.home).await?.start_with(&[NO_DISPATCH]).await?;
         }
         // Before the URL is printed, since a script may signal as soon as it has read that.
         let attached = match self.foreground {
@@ -217,13 +221,16 @@ impl Sessions {
             [it.id.clone(), it.address.clone(), paired, expires, it.label.clone()]
         };
         match self {
-            Self::List(paging) => app.out.show(&app.client.list("sessions", &paging).await?, |page, list| {
-                views::list(page, list, "No device is paired.", HEADER, row)
-            }),
+            Self::List(paging) => {
+                app.out.show(&app.client.list("sessions", &paging).await?, |page, list| {
+                    views::list(page, list, "No device is paired.", HEADER, row)
+                })
+            }
             Self::Revoke { id, .. } => {
                 let path = id.map_or("sessions".into(), |id| format!("sessions/{id}"));
                 let ended: Revoked = app.client.delete(&path).await?;
-                app.out.say(&ended, format_args!("Revoked {}.", count(ended.revoked.len(), "session")))
+                app.out
+                    .say(&ended, format_args!("Revoked {}.", count(ended.revoked.len(), "session")))
             }
         }
     }
@@ -244,8 +251,10 @@ impl Login {
                 .next("Name the other machine's with --server-url URL.")
         })?;
         if is_exposed(url) && !self.allow_insecure_http {
-            return Err(Error::invalid(format!("{url} is not encrypted, and not on this machine."))
-                .next("Give an https:// URL. --allow-insecure-http takes the risk."));
+            return Err(Error::invalid(format!(
+                "{url} is not encrypted, and not on this machine."
+            ))
+            .next("Give an https:// URL. --allow-insecure-http takes the risk."));
         }
         let pair = Pair { code: self.code, label: Some(self.label) };
         let session = Remote::login(&app.home, url, &pair, self.fingerprint).await?.session;
@@ -271,8 +280,12 @@ fn show(page: &mut Page, it: &WebStatus) {
 
 fn warn(page: &mut Page, it: &WebStatus) {
     if it.insecure {
-        page.warn("Insecure connection: anyone on the network can read it and take over a session.");
-        page.warn("Sessions last 15 minutes, and end with a restart. --tls-self-signed encrypts it.");
+        page.warn(
+            "Insecure connection: anyone on the network can read it and take over a session.",
+        );
+        page.warn(
+            "Sessions last 15 minutes, and end with a restart. --tls-self-signed encrypts it.",
+        );
     }
     if !it.dispatch {
         page.warn("Jobs only queue. `web start` without --no-daemon lets them run.");

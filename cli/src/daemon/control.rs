@@ -37,6 +37,11 @@ impl Control {
 
     /// Returns once a daemon listens.
     pub async fn start(&self) -> Result<()> {
+        self.start_with(&[]).await
+    }
+
+    /// `flags` count only if no daemon runs yet.
+    pub async fn start_with(&self, flags: &[&str]) -> Result<()> {
         if self.is_running().await? {
             return Ok(());
         }
@@ -44,6 +49,7 @@ impl Control {
         let mut daemon = Command::new(binary()?)
             .arg(MODE)
             .arg(self.home.root())
+            .args(flags)
             .current_dir("/")
             .stdin(Stdio::null())
             .stdout(Stdio::piped())
@@ -86,13 +92,14 @@ impl Control {
         Ok(self.running().await?.is_some())
     }
 
-    /// Returns once the process is gone.
-    pub async fn stop(&self) -> Result<()> {
+    /// Returns once the process is gone. `ask` lets the daemon refuse before it is signalled.
+    pub async fn stop(&self, ask: impl Future<Output = Result<()>>) -> Result<()> {
         let Some(connection) = self.running().await? else { return Ok(()) };
         // The kernel names the process behind the socket, so no stale pid is ever signalled.
         let pid = connection.peer_cred().ok().and_then(|it| Pid::from_raw(it.pid()?));
         let pid = pid.ok_or_else(|| Error::io("stop the daemon", "its process is out of sight"))?;
         drop(connection);
+        ask.await?;
         match kill_process(pid, Signal::TERM) {
             Ok(()) | Err(Errno::SRCH) => {}
             Err(cause) => return Err(Error::io("stop the daemon", cause)),

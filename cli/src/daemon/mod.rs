@@ -20,6 +20,8 @@ use workspace_core::{Error, Result};
 
 /// The first argument that makes the binary a detached daemon. The second is the home.
 pub const MODE: &str = "__daemon";
+/// After the home: jobs only queue.
+pub const NO_DISPATCH: &str = "--no-dispatch";
 
 /// Tells builds apart. Two of one version differ in size, and copies of one build do not.
 pub fn build() -> &'static str {

@@ -1,5 +1,6 @@
 //! The daemon process itself.
 
+use std::ffi::OsString;
 use std::fs::{self, File, Permissions};
 use std::io::{Write, stderr, stdout};
 use std::os::fd::RawFd;
@@ -21,18 +22,18 @@ use workspace_core::process::{Environment, Launcher};
 use workspace_core::{Code, Error, Machine, Result};
 use workspace_web::Build;
 
-use super::{Socket, binary, build, build_file, open_log, try_lock};
+use super::{NO_DISPATCH, Socket, binary, build, build_file, open_log, try_lock};
 
 /// Runs the daemon in this terminal until it is told to stop.
 pub fn serve(home: &Home) -> Result<()> {
     home.create()?;
     log_to(BoxMakeWriter::new(Arc::new(open_log(home)?).and(stderr)));
-    run(home, || {})
+    run(home, Options::default(), || {})
 }
 
 /// Runs the daemon on its own. Standard error is its log, and one line on standard output tells
 /// the process that started it how the start went.
-pub fn serve_detached(home: &Path) -> ExitCode {
+pub fn serve_detached(home: &Path, flags: &[OsString]) -> ExitCode {
     close_inherited_files();
     // This fails only for a process that already leads its group.
     let _ = rustix::process::setsid();
@@ -42,7 +43,8 @@ pub fn serve_detached(home: &Path) -> ExitCode {
         let _ = writeln!(stdout(), "{}", serde_json::json!(result));
         let _ = rustix::stdio::dup2_stdout(stderr());
     };
-    match run(&Home::new(home), || report(Ok(()))) {
+    let no_dispatch = flags.iter().any(|it| it == NO_DISPATCH);
+    match run(&Home::new(home), Options { no_dispatch, ..Options::default() }, || report(Ok(()))) {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
             tracing::error!(%error, "the daemon cannot run");
@@ -70,7 +72,7 @@ fn log_to(writer: BoxMakeWriter) {
     tracing_subscriber::fmt().with_env_filter(filter).with_ansi(false).with_writer(writer).init();
 }
 
-fn run(home: &Home, ready: impl FnOnce()) -> Result<()> {
+fn run(home: &Home, options: Options, ready: impl FnOnce()) -> Result<()> {
     // Only the end of the process frees the lock, which is how `stop` knows that it has come.
     std::mem::forget(lock(home)?);
     let failed = |cause| Error::io(format!("prepare {}", home.runtime().display()), cause);
@@ -86,7 +88,7 @@ fn run(home: &Home, ready: impl FnOnce()) -> Result<()> {
     let runtime =
         tokio::runtime::Builder::new_multi_thread().worker_threads(2).enable_all().build();
     let runtime = runtime.map_err(|cause| Error::io("start the daemon's threads", cause))?;
-    let served = runtime.block_on(listen(machine, ready));
+    let served = runtime.block_on(listen(machine, options, ready));
     runtime.shutdown_timeout(Duration::from_secs(5));
     served
 }
@@ -103,7 +105,7 @@ fn lock(home: &Home) -> Result<File> {
         .next("workspace daemon stop"))
 }
 
-async fn listen(machine: Machine, ready: impl FnOnce()) -> Result<()> {
+async fn listen(machine: Machine, options: Options, ready: impl FnOnce()) -> Result<()> {
     let (socket, file) = (Socket::of(&machine.home)?, Socket::file(&machine.home));
     let shutdown = CancellationToken::new();
     for kind in [SignalKind::terminate(), SignalKind::interrupt()] {
@@ -114,7 +116,6 @@ async fn listen(machine: Machine, ready: impl FnOnce()) -> Result<()> {
             shutdown.cancel();
         });
     }
-    let options = Options::default();
     #[cfg(feature = "test-fakes")]
     let options = Options { faults: super::faults::from_environment(), ..options };
     let engine = Engine::start(machine, options).await?;

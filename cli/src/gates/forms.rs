@@ -37,12 +37,9 @@ async fn with_text(question: &str, answer: impl FnOnce(String) -> Value) -> Resu
     Ok(prompt::text(question).await?.map(answer).map_or(Step::Again, Step::Answer))
 }
 
-fn edit(design: &ArtifactDetail) -> Result<Step> {
-    let Some(content) = programs::edit(&format!("{}.md", design.kind), &design.content)? else {
-        note(|page| page.line("Nothing changed."));
-        return Ok(Step::Again);
-    };
-    Ok(Step::Revise(design.id, content))
+fn edit(design: &ArtifactDetail) -> Step {
+    let edited = programs::edit(&format!("{}.md", design.kind), &format!("{}\n", design.content));
+    edited.map_or(Step::Again, |content| Step::Revise(design.id, content))
 }
 
 async fn clarification(questions: &[Question]) -> Result<Step> {
@@ -91,7 +88,7 @@ async fn finals(brief: &Brief, latest: &Designs) -> Result<Step> {
                 Choice(latest.requirement_design_id, "requirement", "what it does"),
             ];
             let chosen = choose("Which design?", &choices).await?;
-            brief.documents.iter().find(|it| Some(it.id) == chosen).map_or(Ok(Step::Again), edit)
+            Ok(brief.documents.iter().find(|it| Some(it.id) == chosen).map_or(Step::Again, edit))
         }
         Some(Pick::Changes) => {
             with_text("What should change?", |it| json!({"request_changes": it})).await
@@ -134,7 +131,7 @@ async fn blocker(client: &Client, brief: &Brief) -> Result<Step> {
             )
             .await
         }
-        Some(Pick::Edit) => edit(&client.get(&format!("artifacts/{}", design().await?)).await?),
+        Some(Pick::Edit) => Ok(edit(&client.get(&format!("artifacts/{}", design().await?)).await?)),
         Some(Pick::Replan) => {
             Ok(Step::Answer(json!({"action": "replan", "technical_design_id": design().await?})))
         }

@@ -12,7 +12,7 @@ use workspace_core::{Code, Error, Result};
 use workspace_web::dto::{ApprovalView, ArtifactDetail, Revise};
 
 use crate::client::Client;
-use crate::terminal::{self, note};
+use crate::terminal::{self, note, prompt};
 use crate::wait::Watch;
 use forms::Step;
 
@@ -49,7 +49,7 @@ pub async fn ask(client: &Client, id: ApprovalId) -> Result<Asked> {
         let step = tokio::select! {
             // What a person has finished writing is never dropped.
             biased;
-            step = forms::fill(client, &brief) => step,
+            step = forms::fill(client, &brief) => step?,
             changed = until_changed(client, &brief, watch) => {
                 changed?;
                 note(|page| page.line(""));
@@ -57,16 +57,14 @@ pub async fn ask(client: &Client, id: ApprovalId) -> Result<Asked> {
             }
         };
         let done = match step {
-            Ok(Step::Leave) => return Ok(Asked::Left(brief.approval)),
-            Ok(Step::Again) => Ok(()),
-            Ok(Step::Revise(design, content)) => revise(client, design, content).await,
-            Ok(Step::Answer(response)) => match respond(client, id, &response).await {
+            Step::Leave => return Ok(Asked::Left(brief.approval)),
+            Step::Again => Ok(()),
+            Step::Revise(design, content) => revise(client, design, content).await,
+            Step::Answer(response) => match respond(client, id, &response).await {
                 Ok(answered) => return Ok(Asked::Answered(answered)),
                 Err(error) if error.code == Code::AlreadyAnswered => Ok(()),
                 Err(error) => Err(error),
             },
-            Err(error) if terminal::is_interactive() => Err(error),
-            Err(error) => return Err(error),
         };
         if let Err(error) = done {
             note(|page| page.error(&error));
@@ -75,6 +73,11 @@ pub async fn ask(client: &Client, id: ApprovalId) -> Result<Asked> {
 }
 
 pub async fn respond(client: &Client, id: ApprovalId, response: &Value) -> Result<ApprovalView> {
+    check_person(id)?;
+    client.post(&format!("approvals/{id}/respond"), response).await
+}
+
+pub fn check_person(id: ApprovalId) -> Result<()> {
     let marked =
         AGENT_MARKS.iter().find(|it| std::env::var_os(it.0).is_some_and(|it| !it.is_empty()));
     if let Some((variable, agent)) = marked.filter(|_| !terminal::is_interactive()) {
@@ -85,7 +88,7 @@ pub async fn respond(client: &Client, id: ApprovalId, response: &Value) -> Resul
             "Ask the user to run this in a terminal: workspace approval respond {id}"
         )));
     }
-    client.post(&format!("approvals/{id}/respond"), response).await
+    Ok(())
 }
 
 /// How a closed approval ended.
@@ -122,10 +125,7 @@ async fn until_changed(client: &Client, brief: &Brief, mut watch: Watch<'_>) -> 
             && brief::has_baselines(&now)
         {
             untested = None;
-            note(|page| {
-                page.line("");
-                brief::baselines(page, &now);
-            });
+            prompt::interject(|page| brief::baselines(page, &now));
         }
     }
 }

@@ -8,7 +8,7 @@ use std::path::PathBuf;
 use clap::ArgGroup;
 use tokio::signal::unix::{SignalKind, signal};
 use workspace_core::model::{AgentName, Key, RepoName};
-use workspace_core::{Error, Result};
+use workspace_core::{Code, Error, Result};
 
 use crate::app::{App, Exit};
 use crate::arguments::examples;
@@ -62,25 +62,30 @@ pub struct Args {
 }
 
 pub async fn run(app: &App, args: Args) -> Result<Exit> {
-    let cursor;
-    let key = match args.resume.clone() {
-        Some(key) => {
-            cursor = app.client.cursor().await?;
-            key
-        }
+    let (cursor, key) = match args.resume.clone() {
+        Some(key) => (app.client.cursor().await?, key),
         None => {
             let (title, description) = submit::describe(&args)?;
-            cursor = app.client.cursor().await?;
-            submit::submit(app, &args, title, description).await?
+            (app.client.cursor().await?, submit::submit(app, &args, title, description).await?)
         }
     };
     let mut interrupt =
         signal(SignalKind::interrupt()).map_err(|cause| Error::io("watch for Ctrl-C", cause))?;
     tokio::select! {
-        exit = follow::follow(app, &key, cursor) => exit,
-        _ = interrupt.recv() => app.out.hand_over(&app.client.requirement(&key).await?, |page| {
-            page.line("\nDetached. The work goes on.");
-            page.next([follow::resume(&key)]);
+        exit = follow::follow(app, &key, cursor) => exit.map_err(|error| match error.code {
+            Code::Unavailable => error.next(follow::resume(&key)),
+            _ => error,
         }),
+        _ = interrupt.recv() => detach(app, &key).await,
     }
+}
+
+async fn detach(app: &App, key: &Key) -> Result<Exit> {
+    // A person is let go at once, even when the daemon is not there to be asked.
+    let requirement =
+        if app.out.is_json() { Some(app.client.requirement(key).await?) } else { None };
+    app.out.hand_over(&requirement, |page| {
+        page.line("\nDetached. The work goes on.");
+        page.next([follow::resume(key)]);
+    })
 }

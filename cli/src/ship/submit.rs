@@ -67,7 +67,8 @@ pub async fn submit(
     known.extend(checkout.as_ref().and_then(|it| it.repo.clone()));
     let mut repos: Vec<RepoView> = Vec::new();
     for repo in &known {
-        let update = RepoUpdate { url: None, settings: flags(args, Some(repo)) };
+        let settings = RepoFields { toolchain: client.toolchain(), ..flags(args, Some(repo)) };
+        let update = RepoUpdate { url: None, settings };
         repos.push(client.patch(&format!("repos/{}", repo.name), &update).await?);
     }
     let new = checkout.as_ref().filter(|it| it.repo.is_none());
@@ -95,6 +96,7 @@ pub async fn submit(
 }
 
 async fn inspect(client: &Client) -> Result<InspectionView> {
+    client.check_local("Shipping this checkout", "Name a repo of that daemon with --repo.")?;
     let inspect = Inspect { path: absolute(Path::new("."))?, toolchain: toolchain() };
     let found: InspectionView = client.post("inspect", &inspect).await?;
     if found.branch.is_none() {
@@ -130,7 +132,7 @@ async fn assign(client: &Client, chosen: Option<&AgentName>) -> Result<Assigned>
     if !agents.iter().any(fits)
         && chosen.is_none_or(|name| name.as_str().parse::<Provider>().is_ok())
     {
-        let probe = Probe { toolchain: toolchain() };
+        let probe = Probe { toolchain: client.toolchain().unwrap_or_default() };
         let detect = client.post("detect-agents", &probe);
         Detected { agents, problems } =
             Progress::during("Looking for Codex and Claude Code", detect).await?;

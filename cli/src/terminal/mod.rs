@@ -10,7 +10,7 @@ use std::io::{ErrorKind, IsTerminal, Write, stderr, stdin, stdout};
 use std::os::fd::AsFd;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-pub use page::{Page, suggest_home};
+pub use page::{Page, suggest_home, suggest_server};
 pub use progress::Progress;
 use serde::Serialize;
 use tokio::io::Interest;

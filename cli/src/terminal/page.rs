@@ -18,8 +18,20 @@ pub fn suggest_home(home: &Path) {
     HOME_FLAG.get_or_init(|| format!("--home {}", shell_words::quote(&home.to_string_lossy())));
 }
 
+/// The `--server-url` flag that a suggested command needs in order to reach this daemon.
+static SERVER_FLAG: OnceLock<String> = OnceLock::new();
+
+pub fn suggest_server(url: &str) {
+    SERVER_FLAG.get_or_init(|| format!("--server-url {}", shell_words::quote(url)));
+}
+
 fn with_home(hint: &str) -> String {
-    let Some(flag) = HOME_FLAG.get() else { return hint.to_owned() };
+    let for_server = ["workspace web ", "workspace daemon "].iter().any(|it| hint.contains(it));
+    let flags = HOME_FLAG.get().into_iter().chain(SERVER_FLAG.get().filter(|_| !for_server));
+    flags.fold(hint.to_owned(), |hint, flag| with_flag(&hint, flag))
+}
+
+fn with_flag(hint: &str, flag: &str) -> String {
     let add = |hint: String, before: &str| {
         hint.replace(&format!("{before}workspace "), &format!("{before}workspace {flag} "))
     };
@@ -78,9 +90,16 @@ impl Page {
         self.styled(Style::bold, text);
     }
 
+    /// White on black in any theme, as a camera needs a QR code.
+    pub fn picture(&mut self, text: impl Display) {
+        text.to_string()
+            .lines()
+            .for_each(|line| self.styled(|it| it.white().bright().on_black(), line));
+    }
+
     /// One empty line, except at the top.
     pub fn gap(&mut self) {
-        if !self.text.is_empty() && !self.text.ends_with("\n\n") {
+        if !matches!(self.text.as_str(), "" | "\n") && !self.text.ends_with("\n\n") {
             self.text.push('\n');
         }
     }
@@ -88,7 +107,7 @@ impl Page {
     /// Someone else's text, indented so that it cannot pass for ours.
     pub fn quote(&mut self, text: impl Display) {
         for line in clean(text).trim_end().lines() {
-            self.line(format_args!("  {line}"));
+            self.line(format!("  {line}").trim_end());
         }
     }
 

@@ -7,10 +7,19 @@ use std::process::{Command, Stdio};
 use console::Term;
 use workspace_core::{Code, Error, Result};
 
-use super::{Page, text, write_note};
+use super::{Page, note, text, write_note};
 
-/// Lets the user edit a text. `None` if it comes back as it was.
-pub fn edit(name: &str, original: &str) -> Result<Option<String>> {
+/// Lets the user edit a text. When there is no new text, it says why and gives `None`.
+pub fn edit(name: &str, original: &str) -> Option<String> {
+    match run_editor(name, original) {
+        Ok(edited) if edited.trim() != original.trim() => return Some(edited),
+        Ok(_) => note(|page| page.line("Nothing changed.")),
+        Err(error) => note(|page| page.error(&error)),
+    }
+    None
+}
+
+fn run_editor(name: &str, original: &str) -> Result<String> {
     let failed = |cause| Error::io("run the editor", cause);
     let mut folder = tempfile::tempdir().map_err(failed)?;
     let file = folder.path().join(name);
@@ -20,11 +29,10 @@ pub fn edit(name: &str, original: &str) -> Result<Option<String>> {
         return Err(Error::new(Code::Io, format!("The editor ended with {status}."))
             .next("Nothing was changed. $VISUAL or $EDITOR names the editor."));
     }
-    let edited = text::read(&file).map_err(|error| {
+    text::read(&file).map_err(|error| {
         folder.disable_cleanup(true);
         Error { message: format!("{error} The file is kept."), ..error }
-    })?;
-    Ok(Some(edited).filter(|it| it.trim() != original.trim()))
+    })
 }
 
 /// Shows a page on the terminal, through the pager when it is taller than the screen.

@@ -10,7 +10,9 @@ use tokio::net::unix::pipe::Receiver;
 use workspace_core::{Error, Result};
 
 use super::text::clean;
-use super::{note, programs, write_note};
+use super::{Page, note, programs, write_note};
+
+const PROMPT: &str = ">";
 
 /// One answer of a menu: what it stands for, the word that picks it, and what it does.
 pub struct Choice<T>(pub T, pub &'static str, pub &'static str);
@@ -24,7 +26,7 @@ pub async fn choose<T: Copy>(question: &str, choices: &[Choice<T>]) -> Result<Op
             page.line(format_args!("  {word:<11} {meaning}"));
         }
     });
-    while let Some(answer) = line(">").await? {
+    while let Some(answer) = line(PROMPT).await? {
         let answer = answer.to_lowercase();
         let mut fitting = choices.iter().filter(|it| it.1.starts_with(&answer));
         match (fitting.next(), fitting.next()) {
@@ -44,11 +46,18 @@ pub async fn confirm(question: impl Display) -> Result<bool> {
 /// Free text, typed here or in the editor. `None` when there is none.
 pub async fn text(question: impl Display) -> Result<Option<String>> {
     note(|page| page.line(format_args!("{question} (one line, or :e for your editor)")));
-    let text = match line(">").await? {
-        Some(line) if line == ":e" => programs::edit("answer.md", "")?,
+    let text = match line(PROMPT).await? {
+        Some(line) if line == ":e" => programs::edit("answer.md", ""),
         line => line,
     };
-    Ok(text.filter(|it| !it.trim().is_empty()))
+    Ok(text.filter(|it| !it.is_empty()))
+}
+
+/// Says something while a question waits, and prompts again.
+pub fn interject(view: impl FnOnce(&mut Page)) {
+    write_note("\n");
+    note(view);
+    write_note(&format!("{PROMPT} "));
 }
 
 /// `None` at the end of input.

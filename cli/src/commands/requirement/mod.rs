@@ -1,15 +1,15 @@
-use std::path::PathBuf;
+mod flags;
 
 use clap::Subcommand;
-use serde::Serialize;
 use serde_json::json;
 use workspace_core::Result;
 use workspace_core::model::*;
-use workspace_core::rules::{AddRepo, Submit, Update};
+use workspace_core::rules::{AddRepo, Comments, LineComment, Submit, Update};
 use workspace_web::dto::*;
 
+use self::flags::{Assignment, Content, Filter, New, line_comment};
 use crate::app::{App, Exit};
-use crate::arguments::{StandingFilter, UnblockArgs, examples, given, text_or_file, word};
+use crate::arguments::{UnblockArgs, examples};
 use crate::views::{self, requirement as view};
 use crate::wait::{Until, perform};
 
@@ -86,6 +86,20 @@ pub enum Command {
         #[command(flatten)]
         content: Content,
     },
+    /// Send remarks on its diff to the coder, who addresses them in one run
+    #[command(after_help = examples!(
+        "req comment pay \"Keep the old flag working\"",
+        "req comment pay --line \"src/a.rs:12:Name this\" --line \"web:app.ts:7:Drop it\""
+    ))]
+    Comment {
+        key: Key,
+        /// About the change as a whole
+        #[arg(required_unless_present = "lines")]
+        text: Option<String>,
+        /// About one line of a changed file; repeat it for more
+        #[arg(long = "line", value_name = "[REPO:]PATH:LINE:TEXT", value_parser = line_comment)]
+        lines: Vec<LineComment>,
+    },
     /// Add a repo to a requirement
     #[command(after_help = examples!("req add-repo pay docs"))]
     AddRepo {
@@ -114,124 +128,6 @@ pub enum Command {
     Unarchive { key: Key },
 }
 
-#[derive(clap::Args)]
-pub struct New {
-    title: String,
-    /// A repo that it changes; repeat it for more
-    #[arg(long = "repo", value_name = "R", required = true)]
-    repos: Vec<RepoName>,
-    /// Its key, which also names its branch [default: made from the title]
-    #[arg(long, value_name = "K")]
-    key: Option<Key>,
-    #[command(flatten)]
-    content: Content,
-    /// The target branch [default: each repo's own]
-    #[arg(long, value_name = "B")]
-    target: Option<Branch>,
-    /// Continue feature/KEY where that branch exists
-    #[arg(long)]
-    adopt: bool,
-}
-
-#[derive(clap::Args)]
-pub struct Content {
-    /// What is wanted, in full
-    #[arg(long, value_name = "T", conflicts_with = "description_file", allow_hyphen_values = true)]
-    description: Option<String>,
-    /// The same from a file; `-` is standard input
-    #[arg(long, value_name = "F")]
-    description_file: Option<PathBuf>,
-    /// Something that must hold when it is done; repeat it for more
-    #[arg(long = "criterion", value_name = "T")]
-    criteria: Vec<String>,
-    /// Lower goes first [at first: 100]
-    #[arg(long, value_name = "N")]
-    priority: Option<u32>,
-}
-
-#[derive(clap::Args)]
-pub struct Assignment {
-    key: Key,
-    /// The agent for each role that no other flag names
-    #[arg(long, value_name = "A")]
-    agent: Option<AgentName>,
-    /// Writes the designs
-    #[arg(long, value_name = "A")]
-    analysis_agent: Option<AgentName>,
-    /// Plans and writes the code
-    #[arg(long, value_name = "A")]
-    coding_agent: Option<AgentName>,
-    /// Reviews the designs and the code
-    #[arg(long, value_name = "A")]
-    review_agent: Option<AgentName>,
-    /// Reads the test results
-    #[arg(long, value_name = "A")]
-    testing_agent: Option<AgentName>,
-    /// The review rules for the designs
-    #[arg(long, value_name = "P")]
-    analysis_policy: Option<PolicyName>,
-    /// The review rules for the code
-    #[arg(long, value_name = "P")]
-    development_policy: Option<PolicyName>,
-}
-
-#[derive(clap::Args, Serialize)]
-pub struct Filter {
-    /// Archived ones too
-    #[arg(long)]
-    all: bool,
-    #[arg(long, value_parser = word::<RequirementStatus>())]
-    status: Option<RequirementStatus>,
-    #[arg(long, value_name = "STAGE", value_parser = word::<Stage>())]
-    workflow_status: Option<Stage>,
-    #[command(flatten)]
-    #[serde(flatten)]
-    standing: StandingFilter,
-}
-
-impl New {
-    fn body(self) -> Result<Submit> {
-        let Update { description, acceptance_criteria, priority, .. } = self.content.body()?;
-        let Self { title, repos, key, target, adopt, .. } = self;
-        Ok(Submit {
-            title,
-            repos,
-            key,
-            target,
-            adopt,
-            description,
-            acceptance_criteria,
-            priority,
-            ..Submit::default()
-        })
-    }
-}
-
-impl Content {
-    fn body(self) -> Result<Update> {
-        Ok(Update {
-            title: None,
-            description: text_or_file(self.description, self.description_file)?,
-            acceptance_criteria: given(self.criteria),
-            priority: self.priority,
-        })
-    }
-}
-
-impl Assignment {
-    fn body(&self) -> Assigned {
-        let agent = |own: &Option<AgentName>| own.clone().or(self.agent.clone());
-        Assigned {
-            analysis_agent: agent(&self.analysis_agent),
-            coding_agent: agent(&self.coding_agent),
-            review_agent: agent(&self.review_agent),
-            testing_agent: agent(&self.testing_agent),
-            analysis_policy: self.analysis_policy.clone(),
-            development_policy: self.development_policy.clone(),
-        }
-    }
-}
-
 pub async fn run(app: &App, command: Command) -> Result<Exit> {
     let client = &app.client;
     let at = |key: &Key, verb: &str| format!("requirements/{key}/{verb}");
@@ -256,6 +152,9 @@ pub async fn run(app: &App, command: Command) -> Result<Exit> {
         Command::Unblock(it) => client.post(&at(&it.key, "unblock"), &it.body()).await?,
         Command::Cancel { key, reason } => {
             client.post(&at(&key, "cancel"), &Reason { reason }).await?
+        }
+        Command::Comment { key, text, lines } => {
+            client.post(&at(&key, "comments"), &Comments { comments: lines, message: text }).await?
         }
         Command::Archive { key } => client.act(&at(&key, "archive")).await?,
         Command::Unarchive { key } => client.act(&at(&key, "unarchive")).await?,

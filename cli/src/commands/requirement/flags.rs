@@ -1,0 +1,157 @@
+//! The flags that several `req` commands share, and the requests that they make.
+
+use std::path::PathBuf;
+
+use serde::Serialize;
+use workspace_core::Result;
+use workspace_core::model::*;
+use workspace_core::rules::{LineComment, Submit, Update};
+
+use crate::arguments::{StandingFilter, given, text_or_file, word};
+
+#[derive(clap::Args)]
+pub struct New {
+    title: String,
+    /// A repo that it changes; repeat it for more
+    #[arg(long = "repo", value_name = "R", required = true)]
+    repos: Vec<RepoName>,
+    /// Its key, which also names its branch [default: made from the title]
+    #[arg(long, value_name = "K")]
+    key: Option<Key>,
+    #[command(flatten)]
+    content: Content,
+    /// The target branch [default: each repo's own]
+    #[arg(long, value_name = "B")]
+    target: Option<Branch>,
+    /// Continue feature/KEY where that branch exists
+    #[arg(long)]
+    adopt: bool,
+}
+
+#[derive(clap::Args)]
+pub struct Content {
+    /// What is wanted, in full
+    #[arg(long, value_name = "T", conflicts_with = "description_file", allow_hyphen_values = true)]
+    description: Option<String>,
+    /// The same from a file; `-` is standard input
+    #[arg(long, value_name = "F")]
+    description_file: Option<PathBuf>,
+    /// Something that must hold when it is done; repeat it for more
+    #[arg(long = "criterion", value_name = "T")]
+    criteria: Vec<String>,
+    /// Lower goes first [at first: 100]
+    #[arg(long, value_name = "N")]
+    priority: Option<u32>,
+}
+
+#[derive(clap::Args)]
+pub struct Assignment {
+    pub key: Key,
+    /// The agent for each role that no other flag names
+    #[arg(long, value_name = "A")]
+    agent: Option<AgentName>,
+    /// Writes the designs
+    #[arg(long, value_name = "A")]
+    analysis_agent: Option<AgentName>,
+    /// Plans and writes the code
+    #[arg(long, value_name = "A")]
+    coding_agent: Option<AgentName>,
+    /// Reviews the designs and the code
+    #[arg(long, value_name = "A")]
+    review_agent: Option<AgentName>,
+    /// Reads the test results
+    #[arg(long, value_name = "A")]
+    testing_agent: Option<AgentName>,
+    /// The review rules for the designs
+    #[arg(long, value_name = "P")]
+    analysis_policy: Option<PolicyName>,
+    /// The review rules for the code
+    #[arg(long, value_name = "P")]
+    development_policy: Option<PolicyName>,
+}
+
+#[derive(clap::Args, Serialize)]
+pub struct Filter {
+    /// Archived ones too
+    #[arg(long)]
+    all: bool,
+    #[arg(long, value_parser = word::<RequirementStatus>())]
+    status: Option<RequirementStatus>,
+    #[arg(long, value_name = "STAGE", value_parser = word::<Stage>())]
+    workflow_status: Option<Stage>,
+    #[command(flatten)]
+    #[serde(flatten)]
+    standing: StandingFilter,
+}
+
+impl New {
+    pub fn body(self) -> Result<Submit> {
+        let Update { description, acceptance_criteria, priority, .. } = self.content.body()?;
+        let Self { title, repos, key, target, adopt, .. } = self;
+        Ok(Submit {
+            title,
+            repos,
+            key,
+            target,
+            adopt,
+            description,
+            acceptance_criteria,
+            priority,
+            ..Submit::default()
+        })
+    }
+}
+
+impl Content {
+    pub fn body(self) -> Result<Update> {
+        Ok(Update {
+            title: None,
+            description: text_or_file(self.description, self.description_file)?,
+            acceptance_criteria: given(self.criteria),
+            priority: self.priority,
+        })
+    }
+}
+
+impl Assignment {
+    pub fn body(&self) -> Assigned {
+        let agent = |own: &Option<AgentName>| own.clone().or(self.agent.clone());
+        Assigned {
+            analysis_agent: agent(&self.analysis_agent),
+            coding_agent: agent(&self.coding_agent),
+            review_agent: agent(&self.review_agent),
+            testing_agent: agent(&self.testing_agent),
+            analysis_policy: self.analysis_policy.clone(),
+            development_policy: self.development_policy.clone(),
+        }
+    }
+}
+
+pub fn line_comment(given: &str) -> Result<LineComment, &'static str> {
+    let parts: Vec<_> = given.split(':').collect();
+    let number = |at: usize| Some((at, parts.get(at)?.parse().ok()?));
+    let (at, line) = number(1).or(number(2)).ok_or("it names no line")?;
+    let repo =
+        (at == 2).then(|| parts[0].parse()).transpose().map_err(|_| "that is no repo name")?;
+    let (path, text) = (parts[at - 1].to_owned(), parts[at + 1..].join(":"));
+    Ok(LineComment { repo, path, line, side: None, code: None, text })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_line_comment_may_name_its_repo_and_hold_colons() {
+        let parsed = |given| line_comment(given).map(|it| (it.repo, it.path, it.line, it.text));
+        assert_eq!(
+            parsed("a.rs:12:3: use b::c"),
+            Ok((None, "a.rs".into(), 12, "3: use b::c".into()))
+        );
+        assert_eq!(
+            parsed("web:a.ts:7:no"),
+            Ok(("web".parse().ok(), "a.ts".into(), 7, "no".into()))
+        );
+        assert!(parsed("a.rs:no").is_err());
+    }
+}
