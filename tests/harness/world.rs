@@ -54,6 +54,7 @@ impl World {
             ("TZ", "UTC".into()),
             ("COLUMNS", "100".into()),
             ("TERM", "xterm".into()),
+            ("PAGER", "cat".into()),
         ];
         let world = Self {
             agent: Agent::listen(root.join("agent.sock")),
