@@ -27,7 +27,7 @@ pub async fn verify(
     }
     // Edits in a checkout are no reason not to ask: the person can put them away meanwhile.
     if release.mode == Mode::Manual || release.stage != Some(ReleaseStage::TestingCompleted) {
-        each(context, &release.owner(), repos, |site, repo| check_checkouts(site, repo)).await?;
+        each(context, &release.owner(), repos, check_checkouts).await?;
     }
     Ok(Outcome::Done)
 }

@@ -60,7 +60,7 @@ fn of_racing_answers_one_wins() {
     let replies: Vec<_> = std::thread::scope(|scope| {
         let answer = |n: usize| {
             line.wait();
-            devices[n % 2].post(&respond(&approval), json!({"confirm": n % 2 == 0}))
+            devices[n % 2].post(&respond(&approval), json!({"confirm": n.is_multiple_of(2)}))
         };
         let racers: Vec<_> = (0..8).map(|n| scope.spawn(move || answer(n))).collect();
         racers.into_iter().map(|it| it.join().unwrap()).collect()

@@ -15,7 +15,7 @@ fn texts_of<'a>(field: &str, value: &'a Value) -> Vec<&'a str> {
 }
 
 #[test]
-fn the_openapi_document_is_whole_and_is_the_one_in_the_docs() {
+fn the_openapi_document_is_whole_and_is_the_one_in_the_tree() {
     let world = World::empty();
     let document = world.ok("api GET /api/openapi.json").json();
     assert_eq!(Web::start(&world).pair(&world).get("/api/openapi.json").ok(), document);
@@ -25,7 +25,7 @@ fn the_openapi_document_is_whole_and_is_the_one_in_the_docs() {
     let ids = texts_of("operationId", &document);
     assert_eq!(ids.len(), BTreeSet::from_iter(&ids).len());
 
-    let file = concat!(env!("CARGO_MANIFEST_DIR"), "/../docs/openapi.json");
+    let file = concat!(env!("CARGO_MANIFEST_DIR"), "/../web/openapi.json");
     if std::env::var_os("UPDATE_SNAPSHOTS").is_some() {
         std::fs::write(file, format!("{document:#}\n")).unwrap();
     }

@@ -8,12 +8,12 @@ use crate::{Error, Result};
 
 pub(super) fn request(desk: &mut Desk, tests: RunTests) -> Result<()> {
     let command = text::given("test command", tests.command)?;
-    if let Some(repo) = &tests.repo {
-        if command.is_none() || desk.release.repo(repo).is_none() {
-            let message =
-                format!("`--repo {repo}` must name a repo of the release, and go with a command.");
-            return Err(Error::invalid(message).next(desk.command("show")));
-        }
+    if let Some(repo) = &tests.repo
+        && (command.is_none() || desk.release.repo(repo).is_none())
+    {
+        let message =
+            format!("`--repo {repo}` must name a repo of the release, and go with a command.");
+        return Err(Error::invalid(message).next(desk.command("show")));
     }
     let running = desk.release.stage == Some(ReleaseStage::Testing) && desk.release.block.is_none();
     if !running || command.is_some() || tests.agent.is_some() {
