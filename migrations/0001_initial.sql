@@ -16,6 +16,13 @@ CREATE TABLE requirements (
     stage TEXT AS (body ->> 'stage') STORED,
     health TEXT NOT NULL AS (body ->> '$.standing.health') STORED,
     priority INTEGER NOT NULL AS (body ->> 'priority') STORED,
+    lane TEXT NOT NULL AS (CASE
+        WHEN status IN ('completed', 'cancelled') THEN 'closed'
+        WHEN status = 'ready' THEN 'release'
+        WHEN stage = 'pending_acceptance' THEN 'backlog'
+        WHEN stage IN ('analyzing', 'analysis_completed') THEN 'design'
+        ELSE 'development'
+    END) STORED,
     archived INTEGER NOT NULL AS (body ->> 'archived') STORED,
     updated REAL NOT NULL AS (unixepoch(body ->> '$.standing.updated_at', 'subsec')) STORED,
     body TEXT NOT NULL
@@ -23,6 +30,7 @@ CREATE TABLE requirements (
 -- Keys name folders, and letter case does not tell folders apart on macOS.
 CREATE UNIQUE INDEX requirements_key ON requirements (key COLLATE NOCASE);
 CREATE INDEX requirements_stage ON requirements (stage);
+CREATE INDEX requirements_lane ON requirements (lane, archived);
 
 CREATE TABLE requirement_repos (
     requirement INTEGER NOT NULL REFERENCES requirements ON DELETE CASCADE,

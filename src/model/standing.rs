@@ -9,6 +9,16 @@ use crate::{Code, Error};
 
 words!(Mode { AiNative, Manual });
 
+words!(
+    /// A column of the board: a run of stages, in which manual requirements have a place too.
+    Lane { Backlog, Design, Development, Release, Closed }
+);
+
+words!(
+    /// What `unblock` can be asked for.
+    WayOn { Retry, Rounds, Waive }
+);
+
 words!(Health { Idle, Queued, Running, WaitingUserInput, Blocked, Failed, Paused });
 
 /// Derived at the end of every transition, so that a list needs no joins.
@@ -67,6 +77,16 @@ impl Block {
         let mut next: Vec<String> = error.next.iter().map(|it| it.to_string()).collect();
         next.push(owner.command("unblock"));
         Self { code: Some(error.code), ..Self::new(BlockReason::Failure, &error.message, next) }
+    }
+
+    pub fn ways_on(&self) -> &'static [WayOn] {
+        use BlockReason::*;
+        match self.reason {
+            ReviewRounds => &[WayOn::Rounds, WayOn::Waive],
+            CheckRounds | BugRounds | RunCap => &[WayOn::Rounds],
+            RedTarget => &[WayOn::Retry, WayOn::Waive],
+            _ => &[WayOn::Retry],
+        }
     }
 
     /// An operation failed, so asking for it again is a way on.

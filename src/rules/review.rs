@@ -49,7 +49,6 @@ pub(super) enum Remedy {
 
 impl Remedy {
     pub fn new(unblock: Unblock, block: &Block) -> Result<Self> {
-        use BlockReason::*;
         let refuse = |what: &str| {
             Err(Error::invalid(format!("{what} does not apply to this block. {}", block.message))
                 .next(block.next.join("\n")))
@@ -58,13 +57,11 @@ impl Remedy {
             (Some(_), Some(_)) => {
                 Err(Error::invalid("Give either more rounds or a waiver, not both."))
             }
-            (None, Some(reason)) if matches!(block.reason, ReviewRounds | RedTarget) => {
+            (None, Some(reason)) if block.ways_on().contains(&WayOn::Waive) => {
                 Ok(Self::Waive(text::required("reason", &reason)?))
             }
             (None, Some(_)) => refuse("A waiver"),
-            (Some(rounds), None)
-                if matches!(block.reason, ReviewRounds | CheckRounds | BugRounds | RunCap) =>
-            {
+            (Some(rounds), None) if block.ways_on().contains(&WayOn::Rounds) => {
                 Ok(Self::Rounds(text::positive("number of rounds", rounds)?))
             }
             (Some(_), None) => refuse("Granting rounds"),

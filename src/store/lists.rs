@@ -21,6 +21,8 @@ pub struct Paging {
     pub limit: Option<u32>,
     /// The `next` of the page before.
     pub cursor: Option<i64>,
+    /// Start from the list's other end.
+    pub reverse: Option<bool>,
 }
 
 pub struct Page<T> {
@@ -33,6 +35,7 @@ pub struct Page<T> {
 pub struct RequirementFilter {
     pub status: Option<RequirementStatus>,
     pub workflow_status: Option<Stage>,
+    pub lane: Option<Lane>,
     pub health: Option<Health>,
     pub mode: Option<Mode>,
     pub repo: Option<RepoName>,
@@ -103,6 +106,8 @@ pub struct ApprovalFilter {
 pub struct ArtifactFilter {
     #[serde(rename = "type")]
     pub kind: Option<ArtifactKind>,
+    /// Text to find in it.
+    pub q: Option<String>,
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize, IntoParams)]
@@ -118,7 +123,19 @@ impl Reader<'_> {
         filter: &RequirementFilter,
         paging: Paging,
     ) -> Result<Page<Requirement>> {
-        Query::default()
+        Self::matching(filter)?.page(self, Order::NewestFirst, paging)
+    }
+
+    pub fn count_requirements(&self, filter: &RequirementFilter) -> Result<u64> {
+        let Query { conditions, values } = Self::matching(filter)?;
+        let sql = format!("SELECT count(*) FROM requirements WHERE {conditions} TRUE");
+        let mut statement = self.0.prepare_cached(&sql)?;
+        Ok(statement.query_row(params_from_iter(values), |row| row.get::<_, i64>(0))? as u64)
+    }
+
+    fn matching(filter: &RequirementFilter) -> Result<Query> {
+        Ok(Query::default()
+            .text("lane = ?", filter.lane)
             .text("status = ?", filter.status)
             .text("stage = ?", filter.workflow_status)
             .text("health = ?", filter.health)
@@ -135,8 +152,7 @@ impl Reader<'_> {
                 containing(&filter.q)?,
             )
             .value("(status NOT IN ('completed', 'cancelled')) = ?", filter.open)
-            .when(filter.all != Some(true), "NOT archived")
-            .page(self, Order::NewestFirst, paging)
+            .when(filter.all != Some(true), "archived = 0"))
     }
 
     /// Newest first.
@@ -192,10 +208,21 @@ impl Reader<'_> {
     pub fn artifacts(
         &self,
         of: &OwnerFilter,
-        kind: Option<ArtifactKind>,
+        filter: &ArtifactFilter,
         paging: Paging,
     ) -> Result<Page<Artifact>> {
-        self.owned_by("owner", of)?.text("kind = ?", kind).page(self, Order::OldestFirst, paging)
+        self.owned_by("owner", of)?
+            .text("kind = ?", filter.kind)
+            .text(
+                "(SELECT text FROM artifact_texts WHERE artifact_texts.id = artifacts.id) GLOB ?",
+                containing(&filter.q)?,
+            )
+            .page(self, Order::OldestFirst, paging)
+    }
+
+    /// Newest first.
+    pub fn runs(&self, of: &OwnerFilter, paging: Paging) -> Result<Page<Run>> {
+        self.owned_by("owner", of)?.page(self, Order::NewestFirst, paging)
     }
 
     /// Newest first.
@@ -315,10 +342,8 @@ impl Query {
             let message = format!("A page holds 1 to {PAGE_ITEMS} items, not {limit}.");
             return Err(Error::new(code, message).next("Follow the page's `next` cursor for more."));
         }
-        let (after, direction) = match order {
-            Order::OldestFirst => ("id > ?", "ASC"),
-            Order::NewestFirst => ("id < ?", "DESC"),
-        };
+        let ascending = matches!(order, Order::OldestFirst) != (paging.reverse == Some(true));
+        let (after, direction) = if ascending { ("id > ?", "ASC") } else { ("id < ?", "DESC") };
         let Self { conditions, mut values } = self.value(after, paging.cursor);
         values.push((limit as i64 + 1).into());
         let clause = format!("{conditions} TRUE ORDER BY id {direction} LIMIT ?");

@@ -5,7 +5,7 @@ use reqwest::Method;
 use crate::device::*;
 use crate::harness::*;
 
-const OPEN: [&str; 2] = ["/healthz", "/api/pair"];
+const OPEN: [&str; 3] = ["/healthz", "/api/pair", "/api/welcome"];
 
 #[test]
 fn every_route_is_closed_to_strangers_and_every_write_to_other_sites() {

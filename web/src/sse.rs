@@ -64,7 +64,7 @@ impl Batch {
 }
 
 pub(crate) fn rows_after(cursor: Option<i64>) -> Paging {
-    Paging { limit: Some(BATCH_ROWS), cursor }
+    Paging { limit: Some(BATCH_ROWS), cursor, reverse: None }
 }
 
 pub(crate) fn frame(data: &impl Serialize) -> Result<Frame> {

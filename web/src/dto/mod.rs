@@ -2,6 +2,7 @@
 
 mod approval;
 mod artifact;
+mod board;
 mod daemon;
 mod job;
 mod release;
@@ -10,6 +11,7 @@ mod settings;
 mod web;
 
 use serde::{Deserialize, Serialize};
+use strum::VariantArray;
 use utoipa::ToSchema;
 use workspace_core::Error;
 use workspace_core::git::Diff;
@@ -18,6 +20,7 @@ use workspace_core::store::Page;
 
 pub use approval::*;
 pub use artifact::*;
+pub use board::*;
 pub use daemon::*;
 pub use job::*;
 pub use release::*;
@@ -76,4 +79,19 @@ pub struct RepoDiff {
     pub head: Sha,
     #[serde(flatten)]
     pub diff: Diff,
+}
+
+/// An action that is not allowed now.
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+pub struct Locked<Action> {
+    pub action: Action,
+    /// Words that follow "it", such as "is paused".
+    pub why: String,
+}
+
+impl<Action: VariantArray + Copy> Locked<Action> {
+    fn all(refusal: impl Fn(Action) -> Option<&'static str>) -> Vec<Self> {
+        let locked = |&action: &Action| Some(Self { action, why: refusal(action)?.into() });
+        Action::VARIANTS.iter().filter_map(locked).collect()
+    }
 }

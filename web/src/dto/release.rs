@@ -6,7 +6,9 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 use workspace_core::home::Home;
 use workspace_core::model::*;
-use workspace_core::rules::release::{ReleaseAction, actions};
+use workspace_core::rules::release::{ReleaseAction, actions, refusal};
+
+use super::Locked;
 
 /// A release as a list shows it.
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
@@ -34,6 +36,8 @@ pub struct ReleaseSummary {
     /// What a person may do now, with what moves the work on first.
     pub actions: Vec<ReleaseAction>,
     pub block: Option<Block>,
+    /// What `unblock` can be asked for. Empty when it is not blocked.
+    pub ways_on: Vec<WayOn>,
     pub approval: Option<ApprovalId>,
     pub job: Option<JobId>,
     /// The running operation. In the reply to a write: the one that the write left running,
@@ -65,6 +69,7 @@ pub struct ReleaseRepoView {
 pub struct ReleaseDetail {
     #[serde(flatten)]
     pub summary: ReleaseSummary,
+    pub locked: Vec<Locked<ReleaseAction>>,
     pub autopilot: bool,
     /// The test command for every repo, ahead of the repos' own.
     pub test: Option<String>,
@@ -160,12 +165,19 @@ impl ReleaseSummary {
             stale_reason: it.stale_reason.clone().filter(|_| it.build == ReleaseStatus::Stale),
             actions: actions(it),
             block: it.block.clone(),
+            ways_on: it.block.iter().flat_map(Block::ways_on).copied().collect(),
             approval: it.standing.approval,
             job: it.standing.job,
             operation: it.standing.operation,
             created_at: it.standing.created_at,
             updated_at: it.standing.updated_at,
         }
+    }
+}
+
+impl Locked<ReleaseAction> {
+    pub(crate) fn of(it: &Release) -> Vec<Self> {
+        Self::all(|action| refusal(it, action))
     }
 }
 

@@ -6,7 +6,9 @@ use utoipa::ToSchema;
 use workspace_core::home::Home;
 use workspace_core::limits::{KIB, excerpt};
 use workspace_core::model::*;
-use workspace_core::rules::requirement::{RequirementAction, actions};
+use workspace_core::rules::requirement::{RequirementAction, actions, refusal};
+
+use super::Locked;
 
 /// A requirement as a list shows it.
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
@@ -29,6 +31,8 @@ pub struct RequirementSummary {
     /// What a person may do now, with what moves the work on first.
     pub actions: Vec<RequirementAction>,
     pub block: Option<Block>,
+    /// What `unblock` can be asked for. Empty when it is not blocked.
+    pub ways_on: Vec<WayOn>,
     /// The question that waits for a person: its own, or its release's.
     pub approval: Option<ApprovalId>,
     pub job: Option<JobId>,
@@ -56,6 +60,7 @@ pub struct FeatureView {
 pub struct RequirementDetail {
     #[serde(flatten)]
     pub summary: RequirementSummary,
+    pub locked: Vec<Locked<RequirementAction>>,
     pub acceptance_criteria: Vec<String>,
     /// The folder that holds the worktrees. Null while there are none.
     pub folder: Option<String>,
@@ -175,6 +180,7 @@ impl RequirementSummary {
             archived: it.archived,
             actions: actions(it),
             block: it.block.clone(),
+            ways_on: it.block.iter().flat_map(Block::ways_on).copied().collect(),
             approval: it.standing.approval,
             job: it.standing.job,
             operation: it.standing.operation,
@@ -187,6 +193,7 @@ impl RequirementSummary {
 impl RequirementDetail {
     pub(crate) fn new(it: Requirement, usage: Usage, home: &Home) -> Self {
         let summary = RequirementSummary::new(&it, home);
+        let locked = Locked::all(|action| refusal(&it, action));
         let folder = (it.worktrees != Worktrees::Absent).then(|| home.folder(&it.owner()));
         let Design { work, latest, finals } = it.design;
         let evidence = |feature: Feature| Evidence {
@@ -198,6 +205,7 @@ impl RequirementDetail {
         };
         Self {
             summary: RequirementSummary { description: it.description, ..summary },
+            locked,
             acceptance_criteria: it.criteria,
             folder: folder.map(|it| it.display().to_string()),
             assigned: it.assigned,

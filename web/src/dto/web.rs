@@ -13,6 +13,17 @@ pub struct Pair {
     pub label: Option<String>,
 }
 
+/// What a browser needs before it shows anything.
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+pub struct Welcome {
+    /// The connection crosses a network unencrypted.
+    pub insecure: bool,
+    /// Null until the device is paired.
+    pub paired: Option<Paired>,
+    /// The newest event, to follow `/api/events?after=` from. Null until the device is paired.
+    pub cursor: Option<i64>,
+}
+
 /// The caller's own session.
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
 pub struct Paired {

@@ -112,7 +112,7 @@ pub(super) async fn admit(
 
 fn is_public(request: &Request) -> bool {
     match (request.method(), request.uri().path()) {
-        (_, "/api/pair" | "/healthz") => true,
+        (_, "/api/pair" | "/api/welcome" | "/healthz") => true,
         (&Method::GET | &Method::HEAD, path) => super::page::serves(path),
         _ => false,
     }

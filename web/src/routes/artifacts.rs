@@ -38,7 +38,7 @@ async fn list(
     Query(filter): Query<ArtifactFilter>,
     Query(paging): Query<Paging>,
 ) -> Reply<List<ArtifactSummary>> {
-    let page = app.read(move |it, _| it.artifacts(&of, filter.kind, paging)).await?;
+    let page = app.read(move |it, _| it.artifacts(&of, &filter, paging)).await?;
     Ok(Json(List::of(page, Into::into)))
 }
 

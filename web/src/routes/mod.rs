@@ -3,6 +3,7 @@
 mod agents;
 mod approvals;
 mod artifacts;
+mod board;
 mod bugs;
 mod daemon;
 mod dashboard;
@@ -33,6 +34,7 @@ pub(crate) fn all() -> Routes {
         ("agents", agents::routes()),
         ("approvals", approvals::routes()),
         ("artifacts", artifacts::routes()),
+        ("board", board::routes()),
         ("bugs", bugs::routes()),
         ("daemon", daemon::routes()),
         ("dashboard", dashboard::routes()),

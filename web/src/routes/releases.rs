@@ -247,6 +247,7 @@ pub(crate) async fn detail(app: &App, key: Key) -> Result<ReleaseDetail> {
         });
         Ok(ReleaseDetail {
             summary: ReleaseSummary::new(&release, &bugs, home),
+            locked: Locked::of(&release),
             usage: it.usage(&release.owner())?,
             autopilot: release.autopilot,
             test: release.test,

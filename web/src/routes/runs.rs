@@ -16,7 +16,24 @@ use crate::sse::{self, Batch, Resume};
 use crate::until::Until;
 
 pub(super) fn routes() -> Routes {
-    Routes::default().routes(routes!(show)).routes(routes!(events)).routes(routes!(stream))
+    Routes::default()
+        .routes(routes!(list))
+        .routes(routes!(show))
+        .routes(routes!(events))
+        .routes(routes!(stream))
+}
+
+/// List runs, newest first.
+#[utoipa::path(
+    get, path = "/api/runs", params(OwnerFilter, Paging),
+    responses((status = 200, body = List<RunView>))
+)]
+async fn list(
+    State(app): State<App>,
+    Query(of): Query<OwnerFilter>,
+    Query(paging): Query<Paging>,
+) -> Reply<List<RunView>> {
+    Ok(Json(List::of(app.read(move |it, _| it.runs(&of, paging)).await?, Into::into)))
 }
 
 /// Show a run.

@@ -22,6 +22,7 @@ use crate::network::sessions::{self, Proof};
 pub(super) fn routes() -> Routes {
     Routes::default()
         .routes(routes!(pair))
+        .routes(routes!(welcome))
         .routes(routes!(own))
         .routes(routes!(list, revoke_all))
         .routes(routes!(revoke))
@@ -38,6 +39,22 @@ async fn pair(
     let Extension(visit) = visit.ok_or_else(on_the_socket)?;
     let (cookie, paired) = sessions::pair(&app, &visit, &headers, pair).await?;
     Ok(([(SET_COOKIE, cookie)], Json(paired)))
+}
+
+/// Say whether this device is paired. This needs no session.
+#[utoipa::path(get, path = "/api/welcome", security(()), responses((status = 200, body = Welcome)))]
+async fn welcome(
+    State(app): State<App>,
+    visit: Option<Extension<Arc<Visit>>>,
+    headers: HeaderMap,
+) -> Reply<Welcome> {
+    let Extension(visit) = visit.ok_or_else(on_the_socket)?;
+    let paired = app.sessions.find(&headers, &visit.site).ok().map(Paired::from);
+    let cursor = match paired {
+        Some(_) => Some(app.read(|it, _| it.last_event()).await?),
+        None => None,
+    };
+    Ok(Json(Welcome { insecure: visit.site.insecure, paired, cursor }))
 }
 
 /// Show this device's session and its CSRF token.
