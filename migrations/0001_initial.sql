@@ -24,12 +24,16 @@ CREATE TABLE requirements (
         ELSE 'development'
     END) STORED,
     archived INTEGER NOT NULL AS (body ->> 'archived') STORED,
+    labels TEXT NOT NULL AS (body ->> 'labels') STORED,
+    due TEXT AS (body ->> 'due') STORED,
+    waits INTEGER NOT NULL AS (json_array_length(body, '$.waiting_for') > 0) STORED,
     updated REAL NOT NULL AS (unixepoch(body ->> '$.standing.updated_at', 'subsec')) STORED,
     body TEXT NOT NULL
 ) STRICT;
 -- Keys name folders, and letter case does not tell folders apart on macOS.
 CREATE UNIQUE INDEX requirements_key ON requirements (key COLLATE NOCASE);
 CREATE INDEX requirements_stage ON requirements (stage);
+CREATE INDEX requirements_waiting ON requirements (id) WHERE waits;
 CREATE INDEX requirements_lane ON requirements (lane, archived);
 
 CREATE TABLE requirement_repos (
@@ -82,11 +86,13 @@ CREATE TABLE runs (
     job INTEGER NOT NULL AS (body ->> 'job') STORED REFERENCES jobs,
     owner TEXT NOT NULL AS ((body ->> '$.owner.kind') || ':' || (body ->> '$.owner.key')) STORED,
     agent TEXT NOT NULL AS (body ->> 'agent') STORED,
+    started REAL NOT NULL AS (unixepoch(body ->> 'started_at', 'subsec')) STORED,
     status TEXT NOT NULL AS (body ->> 'status') STORED,
     body TEXT NOT NULL
 ) STRICT;
 CREATE INDEX runs_job ON runs (job);
 CREATE INDEX runs_owner ON runs (owner);
+CREATE INDEX runs_started ON runs (started);
 
 CREATE TABLE run_events (
     id INTEGER PRIMARY KEY AUTOINCREMENT,

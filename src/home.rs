@@ -5,16 +5,21 @@ use std::os::unix::fs::DirBuilderExt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use crate::model::{Key, Owner, RepoName, RunId};
+use crate::model::{Key, Owner, RepoName, RunId, Track};
 use crate::{Error, Result};
 
 #[derive(Clone, Debug)]
-pub struct Home(Arc<Path>);
+pub struct Home(Arc<Path>, Option<u32>);
 
 impl Home {
     /// `root` must be absolute: these paths are handed to processes in other folders.
     pub fn new(root: impl Into<PathBuf>) -> Self {
-        Self(root.into().into())
+        Self(root.into().into(), None)
+    }
+
+    /// The same home for a step on this track, in which a requirement's folder is the track's.
+    pub fn on_track(&self, track: Option<&Track>) -> Self {
+        Self(self.0.clone(), track.map(|it| it.number))
     }
 
     /// Makes the folders that are missing, for the owner alone.
@@ -61,6 +66,9 @@ impl Home {
 
     /// The folder that holds one worktree per repo of a requirement or a release.
     pub fn folder(&self, owner: &Owner) -> PathBuf {
+        if let Some(number) = self.1 {
+            return self.0.join("work/steps").join(Track::name(owner.key(), number));
+        }
         let (group, key): (_, &Key) = match owner {
             Owner::Requirement(key) => ("work/requirements", key),
             Owner::Release(key) => ("work/releases", key),

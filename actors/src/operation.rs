@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use futures_util::future::BoxFuture;
+use tokio::sync::OwnedMutexGuard;
 use workspace_core::model::*;
 use workspace_core::rules::Command;
 use workspace_core::work::{self, Context, Host, Lane, Scope, Turn};
@@ -18,15 +19,41 @@ pub(crate) async fn perform(tree: Arc<Tree>, operation: Operation) {
 
 pub(crate) async fn attempt(tree: &Arc<Tree>, operation: &Operation) -> Result<Outcome> {
     let Operation { id, owner, task, .. } = operation;
-    let _floor = match task {
-        Task::Baseline => None,
-        _ => Some(tree.floor(owner).await),
+    let mut context = context(tree, Some((owner.clone(), *id)));
+    let (scope, _floors) = match task {
+        Task::Baseline => (scope(tree, owner).await?, Vec::new()),
+        _ => enter(tree, &mut context, owner, task.place()).await?,
     };
     tracing::info!(%owner, %id, task = task.name(), "operation started");
-    let scope = scope(tree, owner).await?;
-    let result = work::perform(&context(tree, Some((owner.clone(), *id))), &scope, task).await;
+    let result = work::perform(&context, &scope, task).await;
     tree.faults.reach(format_args!("performed {}", task.name()))?;
     result
+}
+
+/// Takes the worktrees that a part works in, and narrows the context and the scope to them.
+/// Work on the whole also takes the tracks that are spent, since it may remove them.
+pub(crate) async fn enter(
+    tree: &Tree,
+    context: &mut Context,
+    owner: &Owner,
+    part: Part<'_>,
+) -> Result<(Scope, Vec<OwnedMutexGuard<()>>)> {
+    let home = &tree.machine.home;
+    if part.is_some()
+        && let Scope::Requirement(it) = scope(tree, owner).await?
+    {
+        context.machine.home = home.on_track(it.track(part));
+    }
+    let mut floors = vec![tree.floor(context.machine.home.folder(owner)).await];
+    let mut scope = scope(tree, owner).await?;
+    if let Scope::Requirement(it) = &mut scope {
+        let spent = it.spent_tracks().filter(|_| part.is_none());
+        for folder in spent.map(|it| home.on_track(Some(it)).folder(owner)).collect::<Vec<_>>() {
+            floors.push(tree.floor(folder).await);
+        }
+        it.repos = it.features(part);
+    }
+    Ok((scope, floors))
 }
 
 pub(crate) async fn report(tree: &Tree, operation: &Operation, result: Result<Outcome>) {

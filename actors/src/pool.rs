@@ -147,7 +147,7 @@ impl PoolState {
                 }
                 false => RunEnd::Interrupted,
             };
-            let end = JobCommand::End { run, end, usage: Usage::default() };
+            let end = JobCommand::End { run, end };
             result = result.and(
                 self.tree
                     .send(&job.owner, Command::Job(job.id, end), Origin::default())

@@ -70,6 +70,7 @@ impl Actor for Root {
             Change::Job(role, job) => tree.pools.tell(&role, PoolMsg::Wake(Some(job))),
             Change::Queue(key) => state.errand(async move { advance(&tree, key).await }),
             Change::Published(key) => state.errand(look_at_rivals(tree, key)),
+            Change::Closed(key) => state.errand(wake_waiting(tree, Some(key))),
             Change::Settings => state.errand(wake_all(tree)),
         }
         Ok(())
@@ -128,7 +129,8 @@ impl RootState {
             for operation in tree.store.read(|it| it.running_operations(None)).await? {
                 tree.tell(&operation.owner, EntityMsg::Wake);
             }
-            wake_all(tree).await
+            wake_all(tree.clone()).await?;
+            wake_waiting(tree, None).await
         });
     }
 
@@ -155,6 +157,16 @@ async fn wake_all(tree: Arc<Tree>) -> Result<()> {
             tree.tell(&release.owner(), EntityMsg::Wake);
         }
         advance(&tree, release.key).await?;
+    }
+    Ok(())
+}
+
+/// Those that wait for one requirement, or for any.
+async fn wake_waiting(tree: Arc<Tree>, closed: Option<Key>) -> Result<()> {
+    for it in tree.store.read(|it| it.waiting_requirements()).await? {
+        if closed.as_ref().is_none_or(|key| it.waiting_for.contains(key)) {
+            tree.report(&it.owner(), Command::Advance).await?;
+        }
     }
     Ok(())
 }

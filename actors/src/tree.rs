@@ -1,5 +1,6 @@
 //! What every actor can reach: the store, the machine, and the other actors by their ids.
 
+use std::path::PathBuf;
 use std::sync::atomic::AtomicBool;
 use std::sync::{Arc, Weak};
 use std::time::Duration;
@@ -32,7 +33,7 @@ pub(crate) struct Tree {
     pub releases: Directory<ReleaseActor>,
     pub pools: Directory<WorkerPool>,
     pub repos: Directory<RepoActor>,
-    floors: DashMap<Owner, Weak<Mutex<()>>>,
+    floors: DashMap<PathBuf, Weak<Mutex<()>>>,
 }
 
 impl Tree {
@@ -75,7 +76,7 @@ impl Tree {
         let mut failures = 0;
         loop {
             match self.send(owner, command.clone(), Origin::default()).await {
-                Err(error) if matches!(error.code, Code::Unavailable | Code::Database) => {
+                Err(error) if is_passing(&error, failures) => {
                     tracing::warn!(%owner, %error, "could not record a result; trying again");
                     failures += 1;
                     tokio::time::sleep(backoff(failures)).await;
@@ -85,18 +86,24 @@ impl Tree {
         }
     }
 
-    /// The right to work in an entity's worktrees. A cancelled run or operation keeps it until it
+    /// The right to work in a folder of worktrees. A cancelled run or operation keeps it until it
     /// has wound down, so that its successor never overlaps it.
-    pub async fn floor(&self, owner: &Owner) -> OwnedMutexGuard<()> {
+    pub async fn floor(&self, folder: PathBuf) -> OwnedMutexGuard<()> {
         self.floors.retain(|_, floor| floor.strong_count() > 0);
         let floor = {
-            let mut entry = self.floors.entry(owner.clone()).or_default();
+            let mut entry = self.floors.entry(folder).or_default();
             let floor = entry.upgrade().unwrap_or_default();
             *entry = Arc::downgrade(&floor);
             floor
         };
         floor.lock_owned().await
     }
+}
+
+/// A bug may strike every time, so it gets few tries.
+fn is_passing(error: &Error, failures: u32) -> bool {
+    matches!(error.code, Code::Unavailable | Code::Database)
+        || error.code == Code::Internal && failures < 2
 }
 
 /// From 50 ms, doubling up to about half a minute.

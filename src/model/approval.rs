@@ -135,6 +135,8 @@ pub struct ClarificationResponse {
 pub struct FinalsResponse {
     pub requirement_design_id: Option<ArtifactId>,
     pub technical_design_id: Option<ArtifactId>,
+    /// With the ids: go the quick way from here, or leave it. By default as submitted.
+    pub quick: Option<bool>,
     pub request_changes: Option<String>,
 }
 

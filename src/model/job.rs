@@ -34,6 +34,10 @@ pub struct Job {
 }
 
 impl Job {
+    pub fn part(&self) -> Part<'_> {
+        self.step.as_deref()
+    }
+
     pub fn is_open(&self) -> bool {
         self.status == JobStatus::Queued || self.active_run().is_some()
     }
@@ -49,8 +53,11 @@ words!(JobKind {
     AnalysisReview,
     Plan,
     Implement,
+    /// A read-only step.
+    Investigate,
     Fix,
     Bugfix,
+    ResolveConflict,
     StepReview,
     FinalReview,
     InferTestCommand,
@@ -61,7 +68,8 @@ impl JobKind {
     pub fn role(self) -> Role {
         match self {
             Self::Analysis => Role::Analysis,
-            Self::Plan | Self::Implement | Self::Fix | Self::Bugfix => Role::Coding,
+            Self::Plan | Self::Implement | Self::Investigate => Role::Coding,
+            Self::Fix | Self::Bugfix | Self::ResolveConflict => Role::Coding,
             Self::AnalysisReview | Self::StepReview | Self::FinalReview => Role::Review,
             Self::InferTestCommand | Self::Test => Role::Testing,
         }
@@ -73,7 +81,7 @@ impl JobKind {
 
     /// Whether the agent may change its worktrees.
     pub fn writes(self) -> bool {
-        matches!(self, Self::Implement | Self::Fix | Self::Bugfix)
+        matches!(self, Self::Implement | Self::Fix | Self::Bugfix | Self::ResolveConflict)
     }
 
     /// The JSON Schema of the job's output.
@@ -85,7 +93,11 @@ impl JobKind {
                 schema_for!(ReviewOutput)
             }
             Self::Plan => schema_for!(PlanOutput),
-            Self::Implement | Self::Fix | Self::Bugfix => schema_for!(CodingOutput),
+            Self::Implement
+            | Self::Investigate
+            | Self::Fix
+            | Self::Bugfix
+            | Self::ResolveConflict => schema_for!(CodingOutput),
             Self::InferTestCommand => schema_for!(InferOutput),
             Self::Test => schema_for!(TestOutput),
         }
@@ -137,6 +149,10 @@ pub struct Usage {
 }
 
 impl Usage {
+    pub fn tokens(&self) -> u64 {
+        self.input_tokens.saturating_add(self.output_tokens)
+    }
+
     pub fn add(&mut self, more: Self) {
         self.input_tokens = self.input_tokens.saturating_add(more.input_tokens);
         self.output_tokens = self.output_tokens.saturating_add(more.output_tokens);

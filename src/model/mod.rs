@@ -15,6 +15,7 @@ macro_rules! words {
 
 mod approval;
 mod artifact;
+mod cycle;
 mod event;
 mod ids;
 mod job;
@@ -28,6 +29,7 @@ mod testing;
 
 pub use approval::*;
 pub use artifact::*;
+pub use cycle::*;
 pub use event::*;
 pub use ids::*;
 pub use job::*;

@@ -34,7 +34,12 @@ pub enum Task {
     Baseline,
     /// Commits whatever the worktrees hold, then runs each repo's `check`.
     /// Ends in [`Outcome::Committed`] or [`Outcome::HookRefused`].
-    Commit { message: String },
+    Commit { message: String, step: Option<String> },
+    /// Merges a step's track into the feature branches, and removes its worktrees. Ends in
+    /// [`Outcome::Merged`], [`Outcome::Clashed`] or [`Outcome::HookRefused`].
+    Merge { step: String },
+    /// Begins the merge of a work's `merging`, and leaves it open. Ends in [`Outcome::TakenIn`].
+    TakeIn { step: Option<String> },
     /// Commits and pushes the feature branches. Ends in [`Outcome::Pushed`], or with nothing
     /// pushed in [`Outcome::Unreviewed`].
     Finish { message: String },
@@ -57,6 +62,19 @@ pub enum Task {
 }
 
 impl Task {
+    pub fn part(&self) -> Part<'_> {
+        match self {
+            Self::Commit { step, .. } | Self::TakeIn { step } => step.as_deref(),
+            Self::Merge { step } => Some(step),
+            _ => None,
+        }
+    }
+
+    /// The part whose worktrees it works in.
+    pub fn place(&self) -> Part<'_> {
+        self.part().filter(|_| !matches!(self, Self::Merge { .. }))
+    }
+
     pub fn name(&self) -> &'static str {
         self.into()
     }
@@ -66,6 +84,8 @@ impl Task {
             Self::Prepare { .. } => "Preparing the worktrees",
             Self::Baseline => "Testing the target by itself",
             Self::Commit { .. } => "Committing and checking",
+            Self::Merge { .. } => "Merging a step into the feature branches",
+            Self::TakeIn { .. } => "Merging in what it conflicts with",
             Self::Finish { .. } => "Pushing the feature branches",
             Self::Cleanup | Self::Retire => "Removing the worktrees",
             Self::Shelve => "Saving uncommitted work on the branches",
@@ -122,6 +142,11 @@ pub enum Outcome {
     Prepared(PerRepo<Change>),
     Baselines(PerRepo<Baseline>),
     Committed(PerRepo<Committed>),
+    Merged(PerRepo<Change>),
+    /// A step conflicts with the feature branches, which are at these commits.
+    Clashed(PerRepo<Change>),
+    /// The files in conflict.
+    TakenIn(PerRepo<Vec<String>>),
     HookRefused {
         repo: RepoName,
         output: String,
@@ -134,7 +159,7 @@ pub enum Outcome {
     Drifted(Vec<Drift>),
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Committed {
     pub change: Change,
     /// `None` for a repo with no `check`, or one that the requirement has not changed.

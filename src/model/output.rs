@@ -13,6 +13,9 @@ pub struct AnalysisOutput {
     /// Only what you cannot settle by reading the code. Empty when you return the designs.
     #[serde(default, deserialize_with = "or_empty")]
     pub questions: Vec<Question>,
+    /// True if one coder can build it in one sitting, and one reviewer judge it in one reading.
+    #[serde(default, deserialize_with = "or_empty")]
+    pub small: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema, ToSchema)]
@@ -56,7 +59,7 @@ pub struct PlanOutput {
     pub steps: Vec<PlannedStep>,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema, ToSchema)]
 pub struct PlannedStep {
     /// Short and unique within the plan, such as `s1`.
     pub id: String,
@@ -68,6 +71,12 @@ pub struct PlannedStep {
     /// The ids of the steps that must pass first.
     #[serde(default, deserialize_with = "or_empty")]
     pub depends_on: Vec<String>,
+    /// The headings that it stands under in a long plan, outermost first. Usually empty.
+    #[serde(default, deserialize_with = "or_empty")]
+    pub headings: Vec<String>,
+    /// It changes nothing, and reports what the steps that depend on it need to know.
+    #[serde(default, deserialize_with = "or_empty")]
+    pub read_only: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Deserialize, JsonSchema)]

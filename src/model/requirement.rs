@@ -1,7 +1,7 @@
 //! One change across one or more repos.
 
-use std::collections::BTreeMap;
-
+use jiff::Timestamp;
+use jiff::civil::Date;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
@@ -16,6 +16,13 @@ pub struct Requirement {
     pub criteria: Vec<String>,
     /// Lower goes first.
     pub priority: u32,
+    pub labels: Vec<String>,
+    pub due: Option<Date>,
+    /// The requirements that must be released before its development starts.
+    pub after: Vec<Key>,
+    /// Derived: those of `after` that are not released yet.
+    pub waiting_for: Vec<Key>,
+    pub budget: Budget,
     pub mode: Mode,
     pub status: RequirementStatus,
     /// `None` for a manual requirement.
@@ -26,6 +33,8 @@ pub struct Requirement {
     pub autopilot: bool,
     /// It gets a release of its own when development completes.
     pub ship: bool,
+    /// No design review and no planning run; one step, and one review.
+    pub quick: bool,
     /// It continues a feature branch that already exists.
     pub adopt: bool,
     /// How far the engine may take development before it waits for a command.
@@ -46,12 +55,59 @@ pub struct Requirement {
     pub cycles: Vec<Cycle>,
     /// Agent jobs started, against the run cap.
     pub runs: Rounds,
+    /// How many more jobs a person has allowed although the budget is spent.
+    pub runs_over_budget: u32,
     pub waivers: Vec<Waiver>,
     pub block: Option<Block>,
+    /// Steps run at once, so several can be blocked. These come up once `block` is lifted.
+    pub later_blocks: Vec<Block>,
     pub standing: Standing,
 }
 
 impl Requirement {
+    pub fn new(id: RequirementId, key: Key, title: String, mode: Mode, now: Timestamp) -> Self {
+        let ai_native = mode == Mode::AiNative;
+        Self {
+            id,
+            key,
+            title,
+            description: String::new(),
+            criteria: Vec::new(),
+            priority: 100,
+            labels: Vec::new(),
+            due: None,
+            after: Vec::new(),
+            waiting_for: Vec::new(),
+            budget: Budget::default(),
+            mode,
+            status: RequirementStatus::Active,
+            stage: ai_native.then_some(Stage::PendingAcceptance),
+            repos: Vec::new(),
+            worktrees: Worktrees::Absent,
+            assigned: Assigned::default(),
+            autopilot: ai_native,
+            ship: false,
+            quick: false,
+            adopt: false,
+            goal: None,
+            finish_message: None,
+            paused: false,
+            archived: false,
+            release: None,
+            locked: false,
+            clarifications: Vec::new(),
+            requested: Vec::new(),
+            design: Design::default(),
+            cycles: Vec::new(),
+            runs: Rounds::default(),
+            runs_over_budget: 0,
+            waivers: Vec::new(),
+            block: None,
+            later_blocks: Vec::new(),
+            standing: Standing::new(now),
+        }
+    }
+
     pub fn owner(&self) -> Owner {
         Owner::Requirement(self.key.clone())
     }
@@ -64,21 +120,73 @@ impl Requirement {
         matches!(self.status, RequirementStatus::Completed | RequirementStatus::Cancelled)
     }
 
-    /// The step that is being worked on.
-    pub fn step(&self) -> Option<&Step> {
-        self.cycles.last()?.steps.iter().find(|it| it.work.phase != Phase::Passed)
+    /// The cycle that is being built. There is none while designs are being written.
+    pub fn cycle(&self) -> Option<&Cycle> {
+        self.cycles.last().filter(|_| self.design.finals.is_some())
     }
 
-    /// What is being worked on: the designs, then each step, then the whole change.
-    pub fn work(&self) -> &Work {
-        let Some(cycle) = self.cycles.last() else { return &self.design.work };
-        self.step().map_or(&cycle.closing, |step| &step.work)
+    pub fn cycle_mut(&mut self) -> Option<&mut Cycle> {
+        self.cycles.last_mut().filter(|_| self.design.finals.is_some())
     }
 
-    pub fn work_mut(&mut self) -> &mut Work {
-        let Some(cycle) = self.cycles.last_mut() else { return &mut self.design.work };
-        let mut steps = cycle.steps.iter_mut().map(|step| &mut step.work);
-        steps.find(|it| it.phase != Phase::Passed).unwrap_or(&mut cycle.closing)
+    pub fn steps(&self) -> &[Step] {
+        self.cycle().map_or(&[], |cycle| &cycle.steps)
+    }
+
+    pub fn step(&self, part: Part) -> Option<&Step> {
+        self.steps().iter().find(|it| it.is(part))
+    }
+
+    pub fn step_mut(&mut self, part: Part) -> Option<&mut Step> {
+        self.cycle_mut()?.steps.iter_mut().find(|it| it.is(part))
+    }
+
+    pub fn steps_left(&self) -> usize {
+        self.steps().iter().filter(|it| !it.is_done()).count()
+    }
+
+    /// A step's work, or with no step that on the whole: first the designs, later the change.
+    pub fn work(&self, part: Part) -> &Work {
+        let Some(cycle) = self.cycle() else { return &self.design.work };
+        self.step(part).map_or(&cycle.closing, |step| &step.work)
+    }
+
+    pub fn work_mut(&mut self, part: Part) -> &mut Work {
+        let Some(cycle) = self.cycles.last_mut().filter(|_| self.design.finals.is_some()) else {
+            return &mut self.design.work;
+        };
+        let step = cycle.steps.iter_mut().find(|it| it.is(part));
+        step.map_or(&mut cycle.closing, |step| &mut step.work)
+    }
+
+    pub fn track(&self, part: Part) -> Option<&Track> {
+        self.step(part)?.track.as_ref()
+    }
+
+    /// The tracks that no step works on any more, whose worktrees may go.
+    pub fn spent_tracks(&self) -> impl Iterator<Item = &Track> {
+        let current = self.cycle().filter(|_| !self.is_closed()).map(|it| it.number);
+        self.cycles.iter().flat_map(move |cycle| {
+            let spent = move |step: &&Step| step.is_done() || Some(cycle.number) != current;
+            cycle.steps.iter().filter(spent).filter_map(|step| step.track.as_ref())
+        })
+    }
+
+    /// The repos as a part works in them: on the feature branches, or on those of its track.
+    pub fn features(&self, part: Part) -> Vec<Feature> {
+        let mut features = self.repos.clone();
+        let Some(track) = self.track(part) else { return features };
+        for feature in &mut features {
+            feature.branch = Some(track.branch(&self.key));
+            if let Some(Committed { change, check }) = track.repos.get(&feature.repo).cloned() {
+                (feature.change, feature.check) = (Some(change), check);
+            }
+        }
+        features
+    }
+
+    pub fn blocks(&self) -> impl Iterator<Item = &Block> {
+        self.block.iter().chain(&self.later_blocks)
     }
 
     pub fn is_unchanged(&self) -> bool {
@@ -129,7 +237,23 @@ words!(Worktrees {
     Ready,
 });
 
-words!(DevelopmentGoal { Prepare, Develop, Finish });
+words!(DevelopmentGoal {
+    Prepare,
+    /// The plan, and only those of its steps that a person has asked for.
+    Plan,
+    Develop,
+    Finish,
+});
+
+/// What a requirement's agent runs may use before a person is asked. Null is no bound.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Budget {
+    /// Input and output together.
+    pub tokens: Option<u64>,
+    /// Counts only the runs whose provider reports a cost.
+    pub cost_usd: Option<f64>,
+}
 
 /// A requirement's part in one repo.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -216,111 +340,14 @@ pub struct Clarification {
     pub answer: String,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Design {
     pub work: Work,
     pub latest: Option<Designs>,
     /// What a person chose.
     pub finals: Option<Designs>,
-}
-
-/// One attempt at one final technical design.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Cycle {
-    pub number: u32,
-    pub designs: Designs,
-    /// What a person said when asking for this cycle.
-    pub note: Option<String>,
-    pub plan: Option<ArtifactId>,
-    /// In an order that puts each step after those it depends on.
-    pub steps: Vec<Step>,
-    /// The final review, and the fixes that it, a bug or a person asks for.
-    pub closing: Work,
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Step {
-    pub plan: PlannedStep,
-    /// Each repo's commit when the step began. Empty until then.
-    pub from: BTreeMap<RepoName, Sha>,
-    pub work: Work,
-}
-
-/// Something that an author writes and reviewers judge: the designs, a step, or the whole change.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Work {
-    pub phase: Phase,
-    /// What the author has to address next.
-    pub feedback: Option<Feedback>,
-    /// The agent that wrote it last.
-    pub author: Option<AgentName>,
-    pub session: Option<Session>,
-    /// The author's own account of its last run.
-    pub summary: Option<String>,
-    /// The passing reviews of what is there now.
-    pub passes: u32,
-    /// The last review that failed.
-    pub findings: Option<ArtifactId>,
-    pub failed_reviews: Rounds,
-    pub failed_checks: Rounds,
-}
-
-impl Work {
-    pub fn new(phase: Phase) -> Self {
-        Self {
-            phase,
-            feedback: None,
-            author: None,
-            session: None,
-            summary: None,
-            passes: 0,
-            findings: None,
-            failed_reviews: Rounds::default(),
-            failed_checks: Rounds::default(),
-        }
-    }
-
-    pub fn send_back(&mut self, feedback: Feedback) {
-        self.phase = Phase::Write;
-        self.feedback = Some(feedback);
-    }
-
-    pub fn reset_rounds(&mut self) {
-        self.failed_reviews = Rounds::default();
-        self.failed_checks = Rounds::default();
-    }
-
-    /// There is a new version, which no review has seen.
-    pub fn await_review(&mut self) {
-        self.phase = Phase::Review;
-        self.passes = 0;
-    }
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, strum::IntoStaticStr)]
-#[serde(rename_all = "snake_case")]
-#[strum(serialize_all = "snake_case")]
-pub enum Phase {
-    Write,
-    /// The author needs a person's answer before it goes on.
-    Ask(Subject),
-    /// The engine commits the code and checks it.
-    Commit,
-    Review,
-    Passed,
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Feedback {
-    Review(ArtifactId),
-    /// A repo's `check` or one of its git hooks refused the work.
-    Check {
-        repo: RepoName,
-        command: String,
-        output: String,
-    },
-    NoChange,
-    Person(String),
-    Bugs(Vec<BugId>),
+    /// The analysis found the change small enough for the quick way.
+    pub small: bool,
+    /// An imported plan. It holds until an agent writes other designs.
+    pub plan: Vec<PlannedStep>,
 }

@@ -60,6 +60,8 @@ pub struct Block {
     pub next: Vec<String>,
     /// The job that runs again once the block is lifted.
     pub job: Option<JobId>,
+    /// The one step that it stops. The others go on.
+    pub step: Option<String>,
 }
 
 impl Block {
@@ -69,7 +71,11 @@ impl Block {
         next: impl Into<Vec<String>>,
     ) -> Self {
         let message = message.into().trim_end().to_owned();
-        Self { reason, code: None, message, next: next.into(), job: None }
+        Self { reason, code: None, message, next: next.into(), job: None, step: None }
+    }
+
+    pub fn of(self, part: super::Part) -> Self {
+        Self { step: part.map(Into::into), ..self }
     }
 
     /// Something outside the flow went wrong: mend it, then unblock.
@@ -83,7 +89,7 @@ impl Block {
         use BlockReason::*;
         match self.reason {
             ReviewRounds => &[WayOn::Rounds, WayOn::Waive],
-            CheckRounds | BugRounds | RunCap => &[WayOn::Rounds],
+            CheckRounds | BugRounds | RunCap | Budget => &[WayOn::Rounds],
             RedTarget => &[WayOn::Retry, WayOn::Waive],
             _ => &[WayOn::Retry],
         }
@@ -101,6 +107,9 @@ words!(BlockReason {
     CheckRounds,
     BugRounds,
     RunCap,
+    Budget,
+    /// A requirement that it was to start after has been cancelled.
+    Prerequisite,
     AttemptsUsedUp,
     /// The testing agent gave no usable account of a test run.
     InvalidOutput,

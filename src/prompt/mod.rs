@@ -28,16 +28,17 @@ pub struct Briefing {
 
 impl Briefing {
     pub fn load(reader: &Reader, scope: Scope, job: JobId, run: RunId) -> Result<Self> {
+        let job: Job = reader.get(job.0)?;
         let (mut texts, mut bugs) = (BTreeMap::new(), Vec::new());
         for requirement in requirements(&scope) {
             let designs = view::designs(requirement)
                 .map(|it| [it.requirement_design_id, it.technical_design_id]);
-            for id in designs.into_iter().flatten().chain(requirement.work().findings) {
+            for id in designs.into_iter().flatten().chain(requirement.work(job.part()).findings) {
                 texts.insert(id, reader.artifact_text(id)?);
             }
             bugs.extend(reader.live_bugs(&requirement.key)?);
         }
-        Ok(Self { scope, job: reader.get(job.0)?, run: reader.get(run.0)?, texts, bugs })
+        Ok(Self { scope, job, run: reader.get(run.0)?, texts, bugs })
     }
 
     /// Blocks: it reads diffs and instruction files from git.
@@ -73,7 +74,7 @@ impl Briefing {
             exclusive: home.folder(&job.owner),
             requirement: requirement.map(|it| (it.key.clone(), it.title.clone())),
             step: requirement
-                .and_then(|it| it.step())
+                .and_then(|it| it.step(job.part()))
                 .map(|it| (it.plan.id.clone(), it.plan.title.clone())),
             requirements: members,
             tests_passed,
@@ -127,6 +128,7 @@ static TEMPLATES: LazyLock<minijinja::Environment<'static>> = LazyLock::new(|| {
         "analysis",
         "analysis_review",
         "plan",
+        "investigate",
         "coding",
         "code_review",
         "release_review",

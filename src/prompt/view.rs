@@ -44,21 +44,34 @@ pub(super) fn of(
     });
     match scope {
         Scope::Requirement(it) => {
-            let (work, cycle) = (it.work(), it.cycles.last());
+            let (work, step) = (it.work(job.part()), it.step(job.part()));
             view["feedback"] = json!(work.feedback);
+            view["merging"] = json!(work.merging);
             view["findings"] = json!(work.findings.and_then(|id| briefing.texts.get(&id)));
-            view["step"] = json!(it.step().map(|step| &step.plan));
-            view["cycle"] =
-                json!(cycle.map(|cycle| json!({"number": cycle.number, "note": cycle.note})));
-            let steps = cycle.into_iter().flat_map(|cycle| &cycle.steps);
-            let step = |it: &Step| json!({"id": it.plan.id, "title": it.plan.title, "done": it.work.phase == Phase::Passed});
-            view["steps"] = steps.map(step).collect();
+            view["step"] = json!(step.map(|step| &step.plan));
+            view["beside_others"] = json!(step.is_some_and(|step| step.track.is_some()));
+            view["note"] = json!(it.cycle().and_then(|cycle| cycle.note.as_ref()));
+            view["steps"] = it.steps().iter().map(planned).collect();
+            // The last plan that was given up or overtaken by a change.
+            let mut earlier = it.cycles.iter().rev().skip(usize::from(it.cycle().is_some()));
+            let earlier = earlier.find(|cycle| cycle.plan.is_some());
+            view["earlier_steps"] = earlier.iter().flat_map(|it| &it.steps).map(planned).collect();
         }
         Scope::Release { release, test_run, .. } => {
             view["green"] = json!(test_run.as_ref().is_some_and(|run| release.is_green(run)));
         }
     }
     Ok(view)
+}
+
+fn planned(step: &Step) -> Value {
+    let state = match step.skipped {
+        Some(Skip::Waived) => "waived by the user",
+        _ if step.is_done() => "done",
+        _ => "",
+    };
+    let found = step.work.summary.as_ref().filter(|_| step.plan.read_only);
+    json!({"plan": step.plan, "state": state, "found": found})
 }
 
 fn requirement(briefing: &Briefing, it: &Requirement) -> Value {
@@ -96,7 +109,8 @@ fn repo(
             let change = feature.and_then(|it| it.change.as_ref());
             view["result"] = result(feature.and_then(|it| it.check.as_ref()));
             view["baseline"] = result(feature.and_then(|it| it.baseline.as_ref()?.result.as_ref()));
-            let from = requirement.step().and_then(|step| step.from.get(&repo.name));
+            let from =
+                requirement.step(briefing.job.part()).and_then(|step| step.from.get(&repo.name));
             (
                 change.map(|it| &it.base.commit),
                 change.map(|it| (from.unwrap_or(&it.base.commit), &it.head.commit)),

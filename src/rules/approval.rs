@@ -48,7 +48,8 @@ fn apply(state: &mut State, approval: &Approval, response: Value) -> Result<()> 
         }
         Subject::ImplementationBlocker { .. } => {
             let (requirement, ledger) = state.requirement_mut(key)?;
-            requirement::settle_blocker(requirement, ledger, typed(approval, response)?)?;
+            let response = typed(approval, response)?;
+            requirement::settle_blocker(requirement, ledger, &approval.subject, response)?;
         }
         Subject::TestCommandMissing { repos, .. } => {
             release::supply_command(state, repos, typed(approval, response)?)?;

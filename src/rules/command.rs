@@ -69,7 +69,9 @@ pub enum RequirementCommand {
     AddRepo(AddRepo),
     Comment(Comments),
     PrepareWorkspace,
-    Develop,
+    Develop(Develop),
+    WaiveStep(WaiveStep),
+    Change { text: String },
     Finish { message: Option<String> },
     Reopen,
     Pause,
@@ -109,11 +111,31 @@ pub enum ReleaseCommand {
 #[derive(Clone, Debug)]
 pub enum JobCommand {
     Claim,
-    Session { run: RunId, id: String },
-    Ask { run: RunId, request: String, subject: Subject },
-    Withdraw { run: RunId, request: String },
-    End { run: RunId, end: RunEnd, usage: Usage },
-    Cancel { reason: String },
+    Session {
+        run: RunId,
+        id: String,
+    },
+    Ask {
+        run: RunId,
+        request: String,
+        subject: Subject,
+    },
+    Withdraw {
+        run: RunId,
+        request: String,
+    },
+    /// All that the run has used so far.
+    Used {
+        run: RunId,
+        usage: Usage,
+    },
+    End {
+        run: RunId,
+        end: RunEnd,
+    },
+    Cancel {
+        reason: String,
+    },
     Retry,
 }
 
@@ -128,6 +150,15 @@ pub struct Submit {
     pub acceptance_criteria: Option<Vec<String>>,
     /// A positive integer; lower goes first. By default 100.
     pub priority: Option<u32>,
+    pub labels: Option<Vec<String>>,
+    /// `YYYY-MM-DD`.
+    pub due: Option<String>,
+    /// Its development starts once these requirements are released.
+    pub after: Option<Vec<Key>>,
+    pub budget: Option<Budget>,
+    /// Three agent runs: no design review and no planning; one step, and one review.
+    #[serde(default)]
+    pub quick: bool,
     /// By default `ai_native`.
     pub mode: Option<Mode>,
     /// The target branch in every repo. By default each repo's own.
@@ -142,6 +173,38 @@ pub struct Submit {
     pub autopilot: Option<bool>,
     /// Accept it in the same transaction, with these agents and policies.
     pub accept: Option<Assigned>,
+    #[serde(skip)]
+    pub agreed: Option<Agreed>,
+}
+
+/// A requirement whose designs and plan are already agreed. It goes straight to the finals gate.
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Import {
+    pub requirement: Submit,
+    /// Markdown: what changes for the user.
+    pub requirement_design: String,
+    /// Markdown: how to build it.
+    pub technical_design: String,
+    /// From 1 to 200.
+    pub steps: Vec<PlannedStep>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Agreed {
+    pub requirement_design: String,
+    pub technical_design: String,
+    pub steps: Vec<PlannedStep>,
+}
+
+impl From<Import> for Submit {
+    fn from(Import { requirement, requirement_design, technical_design, steps }: Import) -> Self {
+        Self {
+            accept: requirement.accept.clone().or(Some(Assigned::default())),
+            agreed: Some(Agreed { requirement_design, technical_design, steps }),
+            ..requirement
+        }
+    }
 }
 
 /// What is left out stays as it is.
@@ -152,6 +215,30 @@ pub struct Update {
     pub description: Option<String>,
     pub acceptance_criteria: Option<Vec<String>>,
     pub priority: Option<u32>,
+    pub labels: Option<Vec<String>>,
+    /// `YYYY-MM-DD`, or `""` for none.
+    pub due: Option<String>,
+    pub after: Option<Vec<Key>>,
+    /// A bound that is left out stays, and 0 removes one.
+    pub budget: Option<Budget>,
+}
+
+/// With neither field: the whole plan.
+#[derive(Clone, Debug, Default, Serialize, Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Develop {
+    /// Run only this step, with the steps that it depends on.
+    pub step: Option<String>,
+    /// Make the plan, and start no step.
+    #[serde(default)]
+    pub plan_only: bool,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub struct WaiveStep {
+    pub step: String,
+    pub reason: String,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]

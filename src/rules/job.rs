@@ -39,9 +39,9 @@ pub(super) fn apply(
             state.ledger.cancel_approvals(|it| it.asker == asker);
             sync_waiting(&mut state.ledger, id)?;
         }
-        JobCommand::End { run, end, usage } => {
-            // A cancelled run has still cost what it cost.
-            run_mut(&mut state.ledger, run)?.usage = usage;
+        // A cancelled run has still cost what it cost.
+        JobCommand::Used { run, usage } => run_mut(&mut state.ledger, run)?.usage = usage,
+        JobCommand::End { run, end } => {
             if current(run).is_ok() {
                 ended(state, &job, run, end)?;
             }
@@ -89,7 +89,7 @@ fn agent_of<'a>(state: &State, settings: &'a Settings, job: &Job) -> Result<&'a 
     let (assigned, author) = match &job.owner {
         Owner::Requirement(key) => {
             let requirement = state.requirement(key)?;
-            (requirement.assigned.agent(job.role), requirement.work().author.as_ref())
+            (requirement.assigned.agent(job.role), requirement.work(job.part()).author.as_ref())
         }
         Owner::Release(_) => (release::assigned_agent(state, job.role), None),
     };
@@ -186,7 +186,7 @@ fn ended(state: &mut State, job: &Job, run: RunId, end: RunEnd) -> Result<()> {
         RunEnd::Moved => {
             state.ledger.cancel_job(job.id, "the code changed under it");
             match &job.owner {
-                Owner::Requirement(key) => requirement::moved(state, key)?,
+                Owner::Requirement(key) => requirement::moved(state, key, job.part())?,
                 Owner::Release(_) => release::moved(state)?,
             }
         }
@@ -270,7 +270,7 @@ fn stop_owner(state: &mut State, job: &Job, block: Block) -> Result<()> {
     match &job.owner {
         Owner::Requirement(key) => {
             let (requirement, ledger) = state.requirement_mut(key)?;
-            ledger.block(&job.owner, &mut requirement.block, block);
+            requirement::block(requirement, ledger, block.of(job.part()));
             Ok(())
         }
         Owner::Release(_) => release::stopped(state, block),

@@ -22,6 +22,10 @@ pub struct Ledger {
     pub test_runs: Vec<TestRun>,
     pub bugs: Vec<Bug>,
     pub pauses: Vec<Pause>,
+    /// Every requirement that one here comes after, directly or not. Read only.
+    pub prerequisites: Vec<Requirement>,
+    /// What each requirement with a budget has used. Read only.
+    pub used: Vec<(Key, Usage)>,
     /// New in this transition.
     pub events: Vec<Event>,
     /// The text of each artifact that is new in this transition.
@@ -92,14 +96,24 @@ impl Ledger {
         *slot = Some(block);
     }
 
+    /// Its open job; of several, one that runs.
     pub(super) fn job_of(&self, owner: &Owner) -> Option<&Job> {
-        self.jobs.iter().find(|it| it.owner == *owner && it.is_open())
+        let open = self.jobs.iter().filter(|it| it.owner == *owner && it.is_open());
+        open.min_by_key(|it| it.status == JobStatus::Queued)
     }
 
     /// The operation that the entity waits for.
     pub(super) fn operation_of(&self, owner: &Owner) -> Option<&Operation> {
-        self.operations.iter().find(|it| {
-            it.owner == *owner && it.status == OperationStatus::Running && it.task != Task::Baseline
+        self.operations_of(owner).next()
+    }
+
+    pub(super) fn operations_of(
+        &self,
+        owner: &Owner,
+    ) -> impl Iterator<Item = &Operation> + use<'_> {
+        let owner = owner.clone();
+        self.operations.iter().filter(move |it| {
+            it.owner == owner && it.status == OperationStatus::Running && it.task != Task::Baseline
         })
     }
 
@@ -109,6 +123,16 @@ impl Ledger {
 
     pub(super) fn is_working(&self, owner: &Owner) -> bool {
         self.job_of(owner).is_some() || self.operation_of(owner).is_some()
+    }
+
+    /// The parts of an entity that have a job or an operation.
+    pub(super) fn busy_parts(&self, owner: &Owner) -> Vec<Part<'_>> {
+        let jobs = self.jobs.iter().filter(|it| it.owner == *owner && it.is_open());
+        jobs.map(Job::part).chain(self.operations_of(owner).map(|it| it.task.part())).collect()
+    }
+
+    pub(super) fn open_jobs(&self, owner: &Owner) -> Vec<Job> {
+        self.jobs.iter().filter(|it| it.owner == *owner && it.is_open()).cloned().collect()
     }
 
     pub(super) fn enqueue(&mut self, owner: &Owner, kind: JobKind, priority: u32) -> &mut Job {

@@ -7,6 +7,8 @@ use crate::limits::{NAME_BYTES, PLAN_STEPS};
 use crate::model::PlannedStep;
 use crate::{Error, Result};
 
+const HEADING_DEPTH: usize = 4;
+
 /// Keeps the planner's order wherever the dependencies allow it.
 pub(super) fn order(mut steps: Vec<PlannedStep>) -> Result<Vec<PlannedStep>> {
     if !(1..=PLAN_STEPS).contains(&steps.len()) {
@@ -17,6 +19,8 @@ pub(super) fn order(mut steps: Vec<PlannedStep>) -> Result<Vec<PlannedStep>> {
     for step in &mut steps {
         step.title = text::title(&step.title)?;
         step.instructions = text::optional("step", &step.instructions)?;
+        step.headings.truncate(HEADING_DEPTH);
+        step.headings = step.headings.iter().map(|it| text::title(it)).collect::<Result<_>>()?;
         if !(1..=NAME_BYTES).contains(&step.id.len()) || !ids.insert(step.id.clone()) {
             return Err(Error::invalid(format!(
                 "The step id {:?} is not short and unique.",
@@ -26,6 +30,10 @@ pub(super) fn order(mut steps: Vec<PlannedStep>) -> Result<Vec<PlannedStep>> {
     }
     if let Some(id) = steps.iter().flat_map(|it| &it.depends_on).find(|id| !ids.contains(*id)) {
         return Err(Error::invalid(format!("A step depends on {id:?}, which is not in the plan.")));
+    }
+
+    if steps.iter().all(|it| it.read_only) {
+        return Err(Error::invalid("Every step is read-only, so the plan changes nothing."));
     }
 
     let mut ordered = Vec::new();
@@ -50,7 +58,7 @@ mod tests {
         let steps = plan.split_whitespace().map(|word| {
             let (id, depends_on) = word.split_once(':').unwrap_or((word, ""));
             let depends_on = depends_on.split_terminator(',').map(Into::into).collect();
-            PlannedStep { id: id.into(), title: "T".into(), instructions: "".into(), depends_on }
+            PlannedStep { id: id.into(), title: "T".into(), depends_on, ..Default::default() }
         });
         let result = order(steps.collect()).map(|steps| text::list(steps.iter().map(|it| &it.id)));
         assert_eq!(result.unwrap_or_else(|error| error.message), expected);

@@ -26,8 +26,18 @@ pub(super) fn review(review: &ReviewOutput, passed: bool) -> String {
 
 pub(super) fn plan(steps: &[PlannedStep]) -> String {
     let mut text = String::from("# Plan\n");
+    let mut above: &[String] = &[];
     for step in steps {
-        text += &format!("\n## {}: {}\n\n", step.id, step.title);
+        let shared = above.iter().zip(&step.headings).take_while(|(a, b)| a == b).count();
+        let marks = |depth: usize| "#".repeat(depth + 2);
+        for (depth, heading) in step.headings.iter().enumerate().skip(shared) {
+            text += &format!("\n{} {heading}\n", marks(depth));
+        }
+        above = &step.headings;
+        text += &format!("\n{} {}: {}\n\n", marks(above.len()), step.id, step.title);
+        if step.read_only {
+            text += "Read-only.\n\n";
+        }
         if !step.depends_on.is_empty() {
             text += &format!("After {}.\n\n", list(&step.depends_on));
         }
@@ -38,7 +48,10 @@ pub(super) fn plan(steps: &[PlannedStep]) -> String {
 
 pub(super) fn implementation(cycle: &Cycle) -> String {
     let steps = cycle.steps.iter().map(|step| {
-        let summary = step.work.summary.as_deref().unwrap_or_default();
+        let summary = match step.skipped {
+            Some(Skip::Waived) => "Waived.",
+            _ => step.work.summary.as_deref().unwrap_or_default(),
+        };
         format!("\n## {}: {}\n\n{summary}\n", step.plan.id, step.plan.title)
     });
     format!("# What the coder says it did\n{}", steps.collect::<String>())

@@ -23,13 +23,17 @@ pub(super) fn judge(
     review: &ReviewOutput,
     draft: Draft<'_>,
 ) -> Judged {
-    let worst = review.issues.iter().map(|it| it.severity).max();
-    let passed = review.passed && worst.is_none_or(|it| it <= policy.max_severity);
+    let worst = review.issues.iter().rev().max_by_key(|it| it.severity);
+    let passed = review.passed && worst.is_none_or(|it| it.severity <= policy.max_severity);
     let text = reports::review(review, passed);
     let id = ledger.write(owner, Draft { text, passed: Some(passed), ..draft });
     if passed {
         work.passes += 1;
         return if work.passes >= policy.passes { Judged::Passed } else { Judged::Open };
+    }
+    if let Some(Finding { severity, title, .. }) = worst {
+        let message = format!("Its worst finding ({severity}): {title}");
+        ledger.record_about(owner, "artifact.finding", id.0, message);
     }
     work.findings = Some(id);
     work.send_back(Feedback::Review(id));

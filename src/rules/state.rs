@@ -97,6 +97,12 @@ fn derive_release(release: &mut Release, ledger: &Ledger) {
 fn derive_requirement(requirement: &mut Requirement, release: Option<&Release>, ledger: &Ledger) {
     let owner = requirement.owner();
     observe(&mut requirement.standing, &owner, requirement.block.as_ref(), ledger);
+    let waits = requirement.stage == Some(Stage::PendingDevelopment)
+        && requirement.status == RequirementStatus::Active
+        && !requirement.waiting_for.is_empty();
+    if waits && requirement.standing.health == Health::Idle {
+        requirement.standing.health = Health::Queued;
+    }
     if requirement.paused {
         requirement.standing.health = Health::Paused;
     }

@@ -45,6 +45,9 @@ pub struct RequirementFilter {
     pub updated_after: Option<Timestamp>,
     /// Blocked or failed.
     pub blocked: Option<bool>,
+    pub label: Option<String>,
+    /// Due on this day or earlier.
+    pub due_by: Option<jiff::civil::Date>,
     /// Text to find in the key, the title or the description.
     pub q: Option<String>,
     /// Neither published nor cancelled.
@@ -151,6 +154,11 @@ impl Reader<'_> {
                 "key || ' ' || (body ->> 'title') || ' ' || (body ->> 'description') GLOB ?",
                 containing(&filter.q)?,
             )
+            .text(
+                "EXISTS (SELECT 1 FROM json_each(labels) WHERE value = ?)",
+                filter.label.as_ref().map(|it| it.trim().to_lowercase()),
+            )
+            .text("due <= ?", filter.due_by)
             .value("(status NOT IN ('completed', 'cancelled')) = ?", filter.open)
             .when(filter.all != Some(true), "archived = 0"))
     }

@@ -1,5 +1,6 @@
 //! Gathers the [`State`] that a command is decided on.
 
+use std::collections::HashSet;
 use std::sync::Arc;
 
 use rusqlite::Connection;
@@ -74,9 +75,10 @@ fn ledger(
 ) -> Result<Ledger> {
     let (mut job, mut run, mut approval, mut bug) = (None, None, None, None);
     match command {
-        Command::Job(id, JobCommand::End { run: ended, .. }) => {
-            (job, run) = (Some(*id), Some(ended.0))
-        }
+        Command::Job(
+            id,
+            JobCommand::End { run: ended, .. } | JobCommand::Used { run: ended, .. },
+        ) => (job, run) = (Some(*id), Some(ended.0)),
         Command::Job(id, _) => job = Some(*id),
         Command::Answer(id, _) => approval = Some(id.0),
         Command::Release(ReleaseCommand::DismissBug { bug: id, .. }) => bug = Some(id.0),
@@ -113,8 +115,38 @@ fn ledger(
         test_runs: select(connection, "id IN (SELECT value FROM json_each(?))", [test_runs])?,
         bugs: select(connection, live_bug, (keys, bug))?,
         pauses: Reader(connection).pauses()?,
+        prerequisites: prerequisites(&Reader(connection), state, command)?,
+        used: used(&Reader(connection), state, command)?,
         ..Ledger::default()
     })
+}
+
+fn prerequisites(reader: &Reader, state: &State, command: &Command) -> Result<Vec<Requirement>> {
+    let named = match command {
+        Command::Requirement(RequirementCommand::Submit(it)) => it.after.clone(),
+        Command::Requirement(RequirementCommand::Update(it)) => it.after.clone(),
+        _ => None,
+    };
+    // Only a new prerequisite can close a cycle, so only then are the chains followed.
+    let follows = named.is_some();
+    let mut wanted = named.unwrap_or_default();
+    wanted.extend(state.requirements.iter().flat_map(|it| it.after.clone()));
+    let (mut found, mut seen) = (Vec::new(), HashSet::new());
+    while let Some(key) = wanted.pop() {
+        if seen.insert(key.clone())
+            && let Some(requirement) = reader.find_requirement(&key)?
+        {
+            wanted.extend(requirement.waiting_for.iter().filter(|_| follows).cloned());
+            found.push(requirement);
+        }
+    }
+    Ok(found)
+}
+
+fn used(reader: &Reader, state: &State, command: &Command) -> Result<Vec<(Key, Usage)>> {
+    let updated = matches!(command, Command::Requirement(RequirementCommand::Update(_)));
+    let bounded = state.requirements.iter().filter(|it| updated || it.budget != Budget::default());
+    bounded.map(|it| Ok((it.key.clone(), reader.usage(&it.owner())?))).collect()
 }
 
 fn last_ids(connection: &Connection) -> Result<LastIds> {

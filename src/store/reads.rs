@@ -119,6 +119,11 @@ impl Reader<'_> {
         }
     }
 
+    /// The requirements that wait for others to be released.
+    pub fn waiting_requirements(&self) -> Result<Vec<Requirement>> {
+        select(self.0, "waits", [])
+    }
+
     /// The releases that have a place in a queue, or hold an integration that could go stale.
     pub fn live_releases(&self) -> Result<Vec<Release>> {
         let clause = "id IN (SELECT id FROM releases WHERE queue != 'out'

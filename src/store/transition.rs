@@ -25,6 +25,8 @@ pub enum Change {
     Queue(Key),
     /// This release has moved its targets.
     Published(Key),
+    /// A requirement is over, and others may have been waiting for it.
+    Closed(Key),
     Settings,
 }
 
@@ -118,6 +120,11 @@ fn changes_between(before: &State, after: &State) -> Vec<Change> {
     let jobs = changed(&old.jobs, &new.jobs).map(|(_, job)| job).chain(asking);
     changes.extend(jobs.map(|job| Change::Job(job.role, job.id)));
 
+    for (was, is) in changed(&before.requirements, &after.requirements) {
+        if is.is_closed() && was.is_some_and(|was| !was.is_closed()) {
+            changes.push(Change::Closed(is.key.clone()));
+        }
+    }
     for (was, is) in changed(before.release.as_slice(), after.release.as_slice()) {
         changes.push(Change::Entity(is.owner()));
         if is.status == ReleaseStatus::Published && was.is_some_and(|was| !was.is_closed()) {

@@ -1,8 +1,8 @@
 //! Commits a coder's work, and checks it.
 
-use super::Context;
 use super::gather::gather;
 use super::site::{Site, each, features, prepared, redactor};
+use super::{Context, take_in};
 use crate::git::{Attempt, Worktree};
 use crate::model::*;
 use crate::{Code, Result, tools};
@@ -11,13 +11,17 @@ pub async fn commit(
     context: &Context,
     requirement: &Requirement,
     message: &str,
+    merging: Option<&Merging>,
 ) -> Result<Outcome> {
     let owner = requirement.owner();
     let gathered = each(context, &owner, features(requirement), |site, feature| async move {
         site.mirror.configure().await?;
         let worktree = open(&site, feature).await?;
         site.provision_if_bare(&worktree).await?;
-        let attempt = gather(&worktree, feature, requirement.mode, message).await?;
+        let attempt = match merging {
+            Some(merging) => take_in::conclude(&worktree, feature, merging, message).await?,
+            None => gather(&worktree, feature, requirement.mode, message).await?,
+        };
         Ok((worktree, attempt))
     })
     .await?;

@@ -19,7 +19,9 @@ mod resolution;
 mod retire;
 mod scene;
 mod site;
+mod take_in;
 mod test;
+mod track;
 
 use std::sync::Arc;
 
@@ -85,13 +87,32 @@ pub async fn perform(context: &Context, scope: &Scope, task: &Task) -> Result<Ou
     if *task != Task::Baseline {
         vacated(context, scope).await?;
     }
+    if let (Scope::Requirement(it), Task::Prepare { .. } | Task::Finish { .. } | Task::Shelve) =
+        (scope, task)
+    {
+        for spent in it.spent_tracks() {
+            Box::pin(track::remove(context, it, spent)).await?;
+        }
+    }
     let misplaced = || Error::internal(format!("{} cannot {}.", scope.owner(), task.name()));
     // Boxed, because these futures are too large for a thread's stack.
     let work: BoxFuture<'_, _> = match scope {
         Scope::Requirement(it) => match task {
             Task::Prepare { purpose } => Box::pin(prepare::prepare(context, it, purpose)),
             Task::Baseline => Box::pin(baseline::baselines(context, it)),
-            Task::Commit { message } => Box::pin(commit::commit(context, it, message)),
+            Task::Commit { message, .. } => Box::pin(commit::commit(
+                context,
+                it,
+                message,
+                it.work(task.part()).merging.as_ref(),
+            )),
+            Task::TakeIn { .. } => {
+                let merging = it.work(task.part()).merging.as_ref().ok_or_else(misplaced)?;
+                Box::pin(take_in::begin(context, it, merging))
+            }
+            Task::Merge { .. } => {
+                Box::pin(track::merge(context, it, it.step(task.part()).ok_or_else(misplaced)?))
+            }
             Task::Finish { message } => Box::pin(finish::finish(context, it, message)),
             Task::Cleanup => Box::pin(finish::cleanup(context, it)),
             Task::Shelve => Box::pin(finish::shelve(context, it)),

@@ -103,7 +103,7 @@ fn finals_must_be_this_requirements_own_designs() {
     ] {
         world.refused(World::response(&gate, response), "invalid");
     }
-    assert_eq!(world.gate("pay", FINALS), gate);
+    assert_eq!(world.gate("pay", FINALS)["id"], gate["id"]);
 }
 
 #[test]

@@ -65,7 +65,7 @@ fn every_object_has_its_promised_fields_and_a_page_for_a_person() {
     let release = "key mode status workflow_status health revision requirements culprits repos";
     for (noun, list, id, fields) in [
         ("req", "--all", "key", requirement),
-        ("release", "--all", "key", release),
+        ("release", "", "key", release),
         ("approval", "--all", "id", "id type status requirement release suggested"),
         ("artifact", "--req pay", "id", "id type version sha256"),
         ("job", "--req pay", "id", "id type status attempt requirement runs"),

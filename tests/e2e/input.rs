@@ -116,7 +116,7 @@ fn a_missing_git_identity() {
     let world = World::new();
     let app = world.checkout("app");
     world.write("user/.gitconfig", "");
-    let error = check(&world, "app", "ship Pay", "git_identity", "git");
+    let error = check(&world, "app", "ship Pay", "git_identity", "Git has no name");
     assert_contains(&error["next"], "user.email");
     assert!(world.agent.lines().is_empty());
 

@@ -30,7 +30,7 @@ async fn whatever_a_coder_leaves_ends_on_the_branch() {
         world.sh(&worktree, "echo 1 > first");
         world.commit("pay").await.unwrap();
         world.sh(&worktree, &format!("{left}; echo 2 > second; echo 10 >> a.txt"));
-        world.twice("pay", Task::Commit { message: "# -m Step".into() }).await;
+        world.twice("pay", Task::Commit { message: "# -m Step".into(), step: None }).await;
 
         assert_eq!(world.sh(&worktree, FILES), ".gitignore a.txt b.txt first second", "{left}");
         assert_eq!(world.sh(&worktree, "cat b.txt; tail -1 a.txt"), format!("{b}\n10"), "{left}");

@@ -189,35 +189,14 @@ impl World {
 
     pub fn requirement(&self, key: &str, repos: &[&str]) {
         let requirement = Requirement {
-            id: RequirementId(1),
-            key: id(key),
-            title: format!("Title of {key}"),
-            description: String::new(),
-            criteria: Vec::new(),
-            priority: 100,
-            mode: self.mode,
-            status: RequirementStatus::Active,
-            stage: None,
             repos: repos.iter().map(|repo| Feature::new(id(repo), id("main"))).collect(),
-            worktrees: Worktrees::Absent,
-            assigned: Assigned::default(),
-            autopilot: true,
-            ship: false,
-            adopt: false,
-            goal: None,
-            finish_message: None,
-            paused: false,
-            archived: false,
-            release: None,
-            locked: false,
-            clarifications: Vec::new(),
-            requested: Vec::new(),
-            design: Design { work: Work::new(Phase::Write), latest: None, finals: None },
-            cycles: Vec::new(),
-            runs: Rounds::default(),
-            waivers: Vec::new(),
-            block: None,
-            standing: Standing::new(Timestamp::UNIX_EPOCH),
+            ..Requirement::new(
+                RequirementId(1),
+                id(key),
+                format!("Title of {key}"),
+                self.mode,
+                Timestamp::UNIX_EPOCH,
+            )
         };
         self.state().requirements.insert(key.into(), requirement);
     }
@@ -340,7 +319,7 @@ impl World {
     }
 
     pub async fn commit(&self, key: &str) -> Result<Outcome> {
-        self.run(key, Task::Commit { message: format!("Work on {key}") }).await
+        self.run(key, Task::Commit { message: format!("Work on {key}"), step: None }).await
     }
 
     pub fn approve(&self, key: &str) {

@@ -25,15 +25,11 @@ pub(super) async fn conduct(
 ) {
     let Claim { owner, job, run, .. } = &claim;
     tracing::info!(%owner, %job, %run, "run started");
-    let mut usage = Usage::default();
-    let end = contained(attempt(&claim, controls, cancel, &mut usage))
-        .await
-        .unwrap_or_else(RunEnd::Failed);
+    let end = contained(attempt(&claim, controls, cancel)).await.unwrap_or_else(RunEnd::Failed);
     tracing::info!(%owner, %job, %run, "run ended");
-    if let Err(error) = claim.report(JobCommand::End { run: *run, end, usage }).await {
+    if let Err(error) = claim.report(JobCommand::End { run: *run, end }).await {
         tracing::error!(%owner, %run, %error, "a run's end was refused");
-        let _ =
-            claim.report(JobCommand::End { run: *run, end: RunEnd::Failed(error), usage }).await;
+        let _ = claim.report(JobCommand::End { run: *run, end: RunEnd::Failed(error) }).await;
     }
 }
 
@@ -41,13 +37,12 @@ async fn attempt(
     claim: &Claim,
     controls: mpsc::UnboundedReceiver<Control>,
     cancel: CancellationToken,
-    usage: &mut Usage,
 ) -> Result<RunEnd> {
     let Claim { tree, owner, job, run } = claim.clone();
-    let context = operation::context(&tree, None);
+    let mut context = operation::context(&tree, None);
     let ready = async {
-        let floor = tree.floor(&owner).await;
-        let scope = operation::scope(&tree, &owner).await?;
+        let Job { step, .. } = tree.store.read(move |it| it.get(job.0)).await?;
+        let (scope, floor) = operation::enter(&tree, &mut context, &owner, step.as_deref()).await?;
         let briefing = tree.store.read(move |it| Briefing::load(it, scope, job, run)).await?;
         let scene = work::before_run(&context, &briefing.scope, briefing.job.kind).await?;
         Ok::<_, Error>((floor, briefing, scene))
@@ -69,7 +64,7 @@ async fn attempt(
 
     let (signals, inbox) = mpsc::channel(BATCH);
     let working = provider::run(&context.machine, agent, assignment, signals, controls, cancel);
-    let (end, ()) = tokio::join!(working, listen(claim, &redactor, inbox, usage));
+    let (end, ()) = tokio::join!(working, listen(claim, &redactor, inbox));
 
     let kind = briefing.job.kind;
     Ok(match (work::after_run(&context, &briefing.scope, kind, scene).await?, end) {
@@ -103,15 +98,10 @@ fn redacted(mut end: RunEnd, redactor: &Redactor) -> RunEnd {
 }
 
 /// The transcript goes to the store in batches, and never through a mailbox.
-async fn listen(
-    claim: &Claim,
-    redactor: &Redactor,
-    mut inbox: mpsc::Receiver<Signal>,
-    usage: &mut Usage,
-) {
-    let (run, mut signals) = (claim.run, Vec::new());
+async fn listen(claim: &Claim, redactor: &Redactor, mut inbox: mpsc::Receiver<Signal>) {
+    let (run, mut signals, mut usage) = (claim.run, Vec::new(), Usage::default());
     while inbox.recv_many(&mut signals, BATCH).await > 0 {
-        let (mut lines, mut commands) = (Vec::new(), Vec::new());
+        let (mut lines, mut commands, used) = (Vec::new(), Vec::new(), usage);
         for signal in signals.drain(..) {
             match signal {
                 Signal::Said(kind, text) => {
@@ -131,6 +121,7 @@ async fn listen(
                 }
             }
         }
+        commands.extend((usage != used).then_some(JobCommand::Used { run, usage }));
         store(claim, lines).await;
         for command in commands {
             // It is refused only when the run is over, and then the run is being stopped.

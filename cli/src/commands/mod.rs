@@ -23,6 +23,7 @@ mod web;
 use clap::Subcommand;
 use workspace_core::Result;
 
+pub use self::requirement::BudgetArgs;
 use crate::app::{App, Exit};
 use crate::arguments::examples;
 use crate::{demo, ship};

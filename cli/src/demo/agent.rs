@@ -101,6 +101,9 @@ fn play(job: &Job) -> io::Result<Value> {
             "title": "Add the split command",
             "instructions": "Add `split` to bill.sh, with a test for each criterion.",
         }]}),
+        JobKind::Investigate | JobKind::ResolveConflict => {
+            json!({"blocker": "The scripted agent has no script for this."})
+        }
         JobKind::Implement => {
             code(repo, SPLIT, SPLIT_TESTS)?;
             json!({"summary": "Added `split`, with two tests."})

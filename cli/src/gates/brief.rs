@@ -15,6 +15,8 @@ pub struct Brief {
     pub documents: Vec<ArtifactDetail>,
     /// At the finals gate.
     pub requirement: Option<RequirementDetail>,
+    /// After a change to the requirement: how the designs differ from those that were built from.
+    pub differences: Vec<ArtifactDiff>,
     /// At the publish gate, with `changes`.
     pub release: Option<ReleaseDetail>,
     pub changes: Vec<RepoDiff>,
@@ -24,15 +26,23 @@ impl Brief {
     pub async fn load(client: &Client, approval: ApprovalView) -> Result<Self> {
         let (mut documents, mut requirement, mut release, mut changes) =
             (vec![], None, None, vec![]);
-        let mut ids = Vec::new();
+        let (mut ids, mut differences) = (Vec::new(), Vec::new());
         match (&approval.subject, &approval.requirement, &approval.release) {
             (Subject::ArtifactFinalization { latest }, Some(key), _) => {
                 ids.extend([latest.requirement_design_id, latest.technical_design_id]);
                 let query =
                     [("requirement", key.as_str()), ("type", ArtifactKind::AnalysisReview.into())];
                 let reviews = client.list::<ArtifactSummary>("artifacts", &query).await?;
+                let found = client.requirement(key).await?;
+                if let Some(old) = found.design.as_ref().and_then(|it| it.previous) {
+                    for (from, to) in
+                        [old.requirement_design_id, old.technical_design_id].iter().zip(&ids)
+                    {
+                        differences.push(client.get(&format!("artifacts/{from}/diff/{to}")).await?);
+                    }
+                }
                 ids.extend(reviews.items.last().map(|it| it.id));
-                requirement = Some(client.requirement(key).await?);
+                requirement = Some(found);
             }
             (Subject::ImplementationBlocker { blocker }, ..) => ids.push(*blocker),
             (Subject::PublishConfirmation { .. }, _, Some(key)) => {
@@ -45,7 +55,7 @@ impl Brief {
         for id in ids {
             documents.push(client.get(&format!("artifacts/{id}")).await?);
         }
-        Ok(Self { approval, documents, requirement, release, changes })
+        Ok(Self { approval, documents, requirement, differences, release, changes })
     }
 
     /// For a person at the terminal: the long part in the pager, then the facts beside the form.
@@ -75,6 +85,10 @@ impl Brief {
         page.next(ways_to_answer(&self.approval));
     }
 
+    pub fn offers_quick(&self) -> bool {
+        self.requirement.as_ref().and_then(|it| it.design.as_ref()).is_some_and(|it| it.small)
+    }
+
     fn reading(&self, page: &mut Page) {
         for it in &self.documents {
             page.heading(format_args!(
@@ -85,6 +99,15 @@ impl Brief {
                 it.id
             ));
             page.quote(&it.content);
+        }
+        for it in self.differences.iter().filter(|it| !it.patch.is_empty()) {
+            page.heading("What has changed from the design that was built from");
+            page.patch(&it.patch);
+        }
+        let design = self.requirement.as_ref().and_then(|it| it.design.as_ref());
+        for step in design.into_iter().flat_map(|it| &it.imported_plan) {
+            page.heading(format_args!("Step {}: {}", step.id, step.title));
+            page.quote(&step.instructions);
         }
     }
 
@@ -110,6 +133,9 @@ impl Brief {
         }
         if let Some(requirement) = &self.requirement {
             self.review(page);
+            if self.offers_quick() {
+                page.field("Size", "small: with `\"quick\": true` two more agent runs are enough");
+            }
             baselines(page, requirement);
             views::waivers(page, &requirement.waivers);
         }

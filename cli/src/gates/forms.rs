@@ -68,19 +68,28 @@ async fn finals(brief: &Brief, latest: &Designs) -> Result<Step> {
     #[derive(Clone, Copy)]
     enum Pick {
         Approve,
+        Quick,
         Edit,
         Changes,
         View,
         Leave,
     }
-    let choices = [
+    let mut choices = vec![
         Choice(Pick::Approve, "approve", "make these designs final, and start coding"),
         Choice(Pick::Edit, "edit", "change a design in your editor"),
         Choice(Pick::Changes, "changes", "ask the agent for another version"),
         Choice(Pick::View, "view", "read them again"),
         Choice(Pick::Leave, "leave", LEAVE),
     ];
+    if brief.offers_quick() {
+        choices.insert(1, Choice(Pick::Quick, "quick", "the same, with one step and one review"));
+    }
     match choose("Build from these designs?", &choices).await? {
+        Some(Pick::Quick) => {
+            let mut answer = json!(latest);
+            answer["quick"] = json!(true);
+            Ok(Step::Answer(answer))
+        }
         Some(Pick::Approve) => Ok(Step::Answer(json!(latest))),
         Some(Pick::Edit) => {
             let choices = [

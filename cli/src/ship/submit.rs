@@ -82,6 +82,8 @@ pub async fn submit(
         repos: repos.iter().map(|it| it.name.clone()).collect(),
         target: checkout.as_ref().and_then(|it| it.branch.clone()),
         ship: true,
+        quick: args.quick,
+        budget: args.budget.body(),
         accept: Some(assigned),
         ..Submit::default()
     };

@@ -31,9 +31,17 @@ pub fn show(page: &mut Page, it: &RequirementDetail) {
     page.field("State", state(it));
     page.field("Mode", mode(it.mode, it.autopilot));
     page.field("Priority", it.priority);
+    page.field("Labels", text::list(&it.labels));
+    page.field("Due", maybe(it.due));
+    page.field("After", text::list(&it.after));
     page.field("Release", maybe(it.release.as_ref()));
     page.field("Job", maybe(it.job));
     page.field("Usage", super::usage(&it.usage));
+    let tokens = it.budget.tokens.map(|it| format!("{it} tokens"));
+    page.field(
+        "Budget",
+        text::list(tokens.into_iter().chain(it.budget.cost_usd.map(|it| format!("${it:.2}")))),
+    );
     page.field("Updated", time(it.updated_at));
     super::waivers(page, &it.waivers);
     if !it.description.is_empty() {
@@ -55,10 +63,14 @@ pub fn show(page: &mut Page, it: &RequirementDetail) {
     if let Some(cycle) = it.cycles.last().filter(|it| !it.steps.is_empty()) {
         page.heading("Plan");
         for step in &cycle.steps {
-            page.field(
-                if step.started { phase(step.work.phase) } else { "to do" },
-                format_args!("{}: {}", step.id, step.title),
-            );
+            let state = match step.skipped {
+                Some(why) => why.into(),
+                None if step.started => phase(step.work.phase),
+                None => "to do",
+            };
+            let under: String = step.headings.iter().map(|it| format!("{it} › ")).collect();
+            page.field(state, format_args!("{}: {under}{}", step.id, step.title));
+            page.field("", maybe(step.folder.as_ref()));
         }
         if cycle.steps.iter().all(|it| it.work.phase == WorkPhase::Passed) {
             page.field(phase(cycle.final_review.phase), "The whole change");
@@ -77,6 +89,9 @@ pub fn state(it: &RequirementSummary) -> String {
         }
         (_, Some(stage)) => words(stage),
     };
+    if it.health == Health::Queued && it.job.is_none() && !it.waiting_for.is_empty() {
+        return format!("{stage}, after {}", text::list(&it.waiting_for));
+    }
     super::state(stage, it.health) + if it.archived { ", archived" } else { "" }
 }
 
@@ -107,6 +122,7 @@ fn phase(phase: WorkPhase) -> &'static str {
         WorkPhase::Ask => "needs you",
         WorkPhase::Commit => "checking",
         WorkPhase::Review => "in review",
+        WorkPhase::Merge => "merging",
         WorkPhase::Passed => "passed",
     }
 }

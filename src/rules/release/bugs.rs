@@ -152,20 +152,20 @@ pub(super) fn dismiss(desk: &mut Desk, id: BugId, reason: String) -> Result<()> 
     let others =
         desk.ledger.bugs.iter().any(|it| it.requirement == key && it.status == BugStatus::Open);
     let fixing = |it: &&mut Requirement| {
-        it.key == key && matches!(it.work().feedback, Some(Feedback::Bugs(_)))
+        it.key == key && matches!(it.work(None).feedback, Some(Feedback::Bugs(_)))
     };
     let Some(member) = desk.requirements.iter_mut().find(fixing).filter(|_| !others) else {
         return Ok(());
     };
-    if matches!(member.work().phase, Phase::Write | Phase::Ask(_)) {
+    if matches!(member.work(None).phase, Phase::Write | Phase::Ask(_)) {
         let owner = member.owner();
         if let Some(job) = desk.ledger.job_of(&owner) {
             desk.ledger.cancel_job(job.id, "its bugs were dismissed");
         }
         desk.ledger.cancel_approvals(|it| it.owner == owner);
         member.block = None;
-        member.work_mut().feedback = None;
-        member.work_mut().phase = Phase::Commit;
+        member.work_mut(None).feedback = None;
+        member.work_mut(None).phase = Phase::Commit;
     }
     Ok(())
 }

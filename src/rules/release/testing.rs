@@ -172,13 +172,15 @@ fn missing(repo: &TestedRepo) -> Option<MissingCommand> {
 fn judge(desk: &mut Desk, run: &TestRun) {
     let red: Vec<_> = run.repos.iter().filter(|it| !desk.release.accepts(it, &[])).collect();
     let on_target_too = |it: &&TestedRepo| desk.release.accepts(it, &it.failing_on_target);
-    if red.is_empty() && desk.release.accepted == features(desk) {
-        conclude(
-            desk,
-            TestRunStatus::Passed,
-            "engine",
-            "The requirements are unchanged since their criteria were checked.",
-        );
+    let is_quick = |key: &Key| desk.requirements.iter().any(|it| it.key == *key && it.quick);
+    let needs_no_agent = if desk.release.accepted == features(desk) {
+        Some("The requirements are unchanged since their criteria were checked.")
+    } else {
+        let quick = desk.release.members.iter().all(is_quick);
+        quick.then_some("On the quick way, only the final review checks the criteria.")
+    };
+    if let Some(why) = needs_no_agent.filter(|_| red.is_empty()) {
+        conclude(desk, TestRunStatus::Passed, "engine", why);
     } else if !red.is_empty() && red.iter().all(on_target_too) {
         let tests =
             red.iter().map(|it| format!("{}: {}", it.repo, text::list(&it.failing_on_target)));

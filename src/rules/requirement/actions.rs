@@ -24,6 +24,8 @@ pub enum RequirementAction {
     Reopen,
     Revise,
     Comment,
+    Change,
+    WaiveStep,
     Assign,
     Update,
     AddRepo,
@@ -46,7 +48,7 @@ pub fn refusal(it: &Requirement, action: RequirementAction) -> Option<&'static s
     let unless = |allowed: bool, otherwise| (!allowed).then_some(otherwise);
     let manual = it.mode == Mode::Manual;
     let idle = it.standing.job.is_none() && it.standing.operation.is_none();
-    let developing = it.status == Active && !it.cycles.is_empty();
+    let developing = it.status == Active && it.cycle().is_some();
     let retryable = it.block.as_ref().is_none_or(Block::is_engine_failure);
     match action {
         Archive if it.archived => Some("is already archived"),
@@ -56,11 +58,12 @@ pub fn refusal(it: &Requirement, action: RequirementAction) -> Option<&'static s
         _ if it.status == Cancelled => Some("was cancelled"),
         _ if it.locked => Some("is in a release that is being published"),
         Cancel | Update => None,
-        Accept | Assign | Develop | Revise | Comment | Pause if manual => {
+        Accept | Assign | Develop | Revise | Comment | Change | WaiveStep | Pause if manual => {
             Some("is a manual requirement")
         }
-        Assign => None,
-        Comment => unless(!it.cycles.is_empty() && !it.is_unchanged(), "has no change yet"),
+        Assign | Change => None,
+        WaiveStep => unless(developing && it.steps_left() > 0, "has no step to waive"),
+        Comment => unless(it.cycle().is_some() && !it.is_unchanged(), "has no change yet"),
         Accept => unless(it.stage == Some(Stage::PendingAcceptance), "has already been accepted"),
         Unblock => unless(it.block.is_some(), "is not blocked"),
         Resume => unless(it.paused, "is not paused"),
@@ -80,7 +83,7 @@ pub fn refusal(it: &Requirement, action: RequirementAction) -> Option<&'static s
         _ if !retryable => Some("is blocked"),
         Finish if manual || it.status == CleanupPending => None,
         Finish => unless(
-            developing && it.work().phase == Phase::Passed,
+            developing && it.work(None).phase == Phase::Passed,
             "has not passed its final review",
         ),
         _ if it.status == CleanupPending => Some("is already pushed"),
@@ -114,7 +117,9 @@ pub(super) fn of(command: &RequirementCommand) -> Option<RequirementAction> {
         C::Comment(_) => A::Comment,
         C::AddRepo(_) => A::AddRepo,
         C::PrepareWorkspace => A::PrepareWorkspace,
-        C::Develop => A::Develop,
+        C::Develop(_) => A::Develop,
+        C::WaiveStep(_) => A::WaiveStep,
+        C::Change { .. } => A::Change,
         C::Finish { .. } => A::Finish,
         C::Reopen => A::Reopen,
         C::Pause => A::Pause,

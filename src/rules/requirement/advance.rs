@@ -1,20 +1,20 @@
 //! What a requirement does next, given how it stands.
 
-use super::{block, comments};
+use super::{comments, is_authors, prerequisites, spending, steps};
 use crate::Result;
 use crate::model::*;
 use crate::rules::Ledger;
 
-/// Agent jobs per requirement before a person is asked. Retries and resumes do not count.
-const RUN_CAP: u32 = 60;
-
 pub(in crate::rules) fn advance(it: &mut Requirement, ledger: &mut Ledger) -> Result<()> {
-    let owner = it.owner();
-    if it.block.is_some() || it.paused || ledger.is_working(&owner) {
+    prerequisites::watch(it, ledger);
+    if it.block.is_none() && !it.later_blocks.is_empty() {
+        it.block = Some(it.later_blocks.remove(0));
+    }
+    if it.paused || !is_free(it, ledger, None) {
         return Ok(());
     }
     match (it.status, it.stage) {
-        (RequirementStatus::CleanupPending, _) => ledger.start(&owner, Task::Cleanup),
+        (RequirementStatus::CleanupPending, _) => ledger.start(&it.owner(), Task::Cleanup),
         (RequirementStatus::Active, Some(Stage::Analyzing | Stage::AnalysisCompleted)) => {
             analyze(it, ledger);
         }
@@ -26,6 +26,13 @@ pub(in crate::rules) fn advance(it: &mut Requirement, ledger: &mut Ledger) -> Re
     Ok(())
 }
 
+/// Neither blocked nor being worked on. What holds up the whole holds up every step.
+fn is_free(it: &Requirement, ledger: &Ledger, part: Part) -> bool {
+    let mut held = ledger.busy_parts(&it.owner());
+    held.extend(it.blocks().map(|block| block.step.as_deref()));
+    !held.contains(&None) && !held.contains(&part)
+}
+
 fn analyze(it: &mut Requirement, ledger: &mut Ledger) {
     let owner = it.owner();
     if it.worktrees == Worktrees::Absent {
@@ -33,8 +40,9 @@ fn analyze(it: &mut Requirement, ledger: &mut Ledger) {
     }
     match (it.design.work.phase.clone(), it.design.latest) {
         (Phase::Ask(subject), _) => ledger.ask_once(&owner, subject),
-        (Phase::Review, _) => enqueue(it, ledger, JobKind::AnalysisReview),
-        (Phase::Passed, Some(latest)) => {
+        (Phase::Review, _) if !it.quick => enqueue(it, ledger, None, JobKind::AnalysisReview),
+        (Phase::Review | Phase::Passed, Some(latest)) => {
+            it.design.work.phase = Phase::Passed;
             ledger.ask_once(&owner, Subject::ArtifactFinalization { latest });
             let arrived = it.stage.replace(Stage::AnalysisCompleted) == Some(Stage::Analyzing);
             if arrived && it.autopilot {
@@ -42,48 +50,74 @@ fn analyze(it: &mut Requirement, ledger: &mut Ledger) {
                 ledger.start(&owner, Task::Prepare { purpose: Purpose::Development });
             }
         }
-        _ => enqueue(it, ledger, JobKind::Analysis),
+        _ => enqueue(it, ledger, None, JobKind::Analysis),
     }
 }
 
 fn develop(it: &mut Requirement, ledger: &mut Ledger) {
     let owner = it.owner();
-    let Some(goal) = it.goal else { return };
+    let Some(goal) = it.goal.filter(|_| it.waiting_for.is_empty()) else { return };
     if it.worktrees != Worktrees::Ready {
-        return ledger.start(&owner, Task::Prepare { purpose: Purpose::Development });
+        if !ledger.is_working(&owner) {
+            ledger.start(&owner, Task::Prepare { purpose: Purpose::Development });
+        }
+        return;
     }
-    let Some(cycle) = it.cycles.last_mut().filter(|_| goal >= DevelopmentGoal::Develop) else {
+    let Some(cycle) = it.cycle().filter(|_| goal >= DevelopmentGoal::Plan) else {
         return finish(it, ledger);
     };
     if cycle.plan.is_none() {
-        return enqueue(it, ledger, JobKind::Plan);
+        return enqueue(it, ledger, None, JobKind::Plan);
     }
-    if let Some(step) = cycle.steps.iter_mut().find(|it| it.work.phase != Phase::Passed) {
-        for feature in &it.repos {
-            if let Some(change) = &feature.change {
-                step.from.entry(feature.repo.clone()).or_insert(change.head.commit.clone());
-            }
+    if it.steps_left() == 0 {
+        if goal >= DevelopmentGoal::Develop {
+            go_on(it, ledger, None);
+        }
+        return;
+    }
+    steps::begin_those_ready(it, ledger);
+    let under_way = it.steps().iter().filter(|step| step.is_under_way());
+    for id in under_way.map(|step| step.plan.id.clone()).collect::<Vec<_>>() {
+        if is_free(it, ledger, Some(&id)) {
+            go_on(it, ledger, Some(&id));
         }
     }
+}
 
-    if !it.requested.is_empty() && matches!(it.work().phase, Phase::Review | Phase::Passed) {
-        comments::hand_over(it);
+fn go_on(it: &mut Requirement, ledger: &mut Ledger, part: Part) {
+    let (owner, step) = (it.owner(), part.map(String::from));
+    // Comments are on the feature branches, which a step on a track of its own does not hold.
+    let can_take_comments =
+        it.track(part).is_none() && matches!(it.work(part).phase, Phase::Review | Phase::Passed);
+    if !it.requested.is_empty() && can_take_comments {
+        comments::hand_over(it, part);
     }
-    let step = it.step();
-    match (it.work().phase.clone(), &it.work().feedback) {
-        (Phase::Write, None) => enqueue(it, ledger, JobKind::Implement),
-        (Phase::Write, Some(Feedback::Bugs(_))) => enqueue(it, ledger, JobKind::Bugfix),
-        (Phase::Write, Some(_)) => enqueue(it, ledger, JobKind::Fix),
-        (Phase::Ask(subject), _) => ledger.ask_once(&owner, subject),
+    let read_only = it.step(part).is_some_and(|step| step.plan.read_only);
+    let kind = match (it.work(part).phase.clone(), &it.work(part).feedback) {
+        (Phase::Write, _) if read_only => JobKind::Investigate,
+        (Phase::Write, None) => JobKind::Implement,
+        (Phase::Write, Some(Feedback::Bugs(_))) => JobKind::Bugfix,
+        (Phase::Write, Some(Feedback::Conflict)) => JobKind::ResolveConflict,
+        (Phase::Write, Some(_)) => JobKind::Fix,
+        (Phase::Review, _) if part.is_some() => JobKind::StepReview,
+        (Phase::Review, _) => JobKind::FinalReview,
+        (Phase::Ask(subject), _) => return ledger.ask_once(&owner, subject),
         (Phase::Commit, _) => {
-            let message = commit_message(it);
+            let message = commit_message(it, part);
             it.begin_developing();
-            ledger.start(&owner, Task::Commit { message });
+            return ledger.start(&owner, Task::Commit { message, step });
         }
-        (Phase::Review, _) if step.is_some() => enqueue(it, ledger, JobKind::StepReview),
-        (Phase::Review, _) => enqueue(it, ledger, JobKind::FinalReview),
-        (Phase::Passed, _) => finish(it, ledger),
-    }
+        (Phase::TakeIn, _) => return ledger.start(&owner, Task::TakeIn { step }),
+        (Phase::Merge, _) => {
+            let merging = ledger.operations_of(&owner).any(|it| it.task.place().is_none());
+            if let Some(step) = step.filter(|_| !merging) {
+                ledger.start(&owner, Task::Merge { step });
+            }
+            return;
+        }
+        (Phase::Passed, _) => return finish(it, ledger),
+    };
+    enqueue(it, ledger, part, kind);
 }
 
 fn finish(it: &mut Requirement, ledger: &mut Ledger) {
@@ -94,14 +128,16 @@ fn finish(it: &mut Requirement, ledger: &mut Ledger) {
     }
 }
 
-fn commit_message(it: &Requirement) -> String {
-    let subject = it.step().map_or(&it.title, |step| &step.plan.title);
-    let work = it.work();
-    let first_commit =
-        it.step().is_some() && work.findings.is_none() && work.failed_checks.used == 0;
-    let subject = match &work.feedback {
-        Some(Feedback::Bugs(_)) => format!("Fix bugs in: {subject}"),
-        Some(_) if !first_commit => format!("Revise: {subject}"),
+fn commit_message(it: &Requirement, part: Part) -> String {
+    let subject = it.step(part).map_or(&it.title, |step| &step.plan.title);
+    let work = it.work(part);
+    let first_commit = part.is_some() && work.findings.is_none() && work.failed_checks.used == 0;
+    let subject = match (&work.feedback, &work.merging) {
+        (Some(Feedback::Bugs(_)), _) => format!("Fix bugs in: {subject}"),
+        (None | Some(Feedback::Conflict), Some(Merging { with, .. })) => {
+            format!("Merge {with} into: {subject}")
+        }
+        (Some(_), _) if !first_commit => format!("Revise: {subject}"),
         _ => subject.clone(),
     };
     match &work.summary {
@@ -110,18 +146,13 @@ fn commit_message(it: &Requirement) -> String {
     }
 }
 
-fn enqueue(it: &mut Requirement, ledger: &mut Ledger, kind: JobKind) {
-    let owner = it.owner();
-    if it.runs.used_up(RUN_CAP) {
-        let message = format!("It has used its {} agent runs.", it.runs.used);
-        let next = [owner.command("unblock") + " --rounds N"];
-        return block(it, ledger, Block::new(BlockReason::RunCap, message, next));
+fn enqueue(it: &mut Requirement, ledger: &mut Ledger, part: Part, kind: JobKind) {
+    if !spending::take_run(it, ledger) {
+        return;
     }
-    it.runs.used += 1;
-    let job = ledger.enqueue(&owner, kind, it.priority);
-    job.step = it.step().map(|step| step.plan.id.clone());
-    // An author goes on in its own session. A reviewer always starts afresh.
-    if kind == JobKind::Analysis || kind.writes() {
-        job.session = it.work().session.clone();
+    let job = ledger.enqueue(&it.owner(), kind, it.priority);
+    job.step = part.map(Into::into);
+    if is_authors(kind) {
+        job.session = it.work(part).session.clone();
     }
 }

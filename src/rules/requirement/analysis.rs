@@ -1,9 +1,9 @@
 //! From the first draft of the designs to a person's choice of finals.
 
-use super::{development, intake, request_changes};
+use super::{cycle, intake, request_changes};
 use crate::model::*;
 use crate::rules::ledger::Draft;
-use crate::rules::{Ledger, Update, text};
+use crate::rules::{Agreed, Ledger, Update, plan, text};
 use crate::{Code, Error, Result};
 
 const MOST_QUESTIONS: usize = 20;
@@ -14,7 +14,7 @@ pub(super) fn drafted(
     agent: &AgentName,
     output: AnalysisOutput,
 ) -> Result<()> {
-    let AnalysisOutput { requirement_design, technical_design, questions } = output;
+    let AnalysisOutput { requirement_design, technical_design, questions, small } = output;
     if questions.len() > MOST_QUESTIONS {
         return Err(Error::invalid(format!("Ask at most {MOST_QUESTIONS} questions.")));
     }
@@ -26,16 +26,35 @@ pub(super) fn drafted(
         it.design.work.phase = Phase::Ask(Subject::RequirementClarification { questions });
         return Ok(());
     }
+    let designs = [requirement_design, technical_design].map(Option::unwrap_or_default);
+    save(it, ledger, agent.as_str(), designs)?;
+    (it.design.small, it.design.plan) = (small, Vec::new());
+    it.design.work.await_review();
+    Ok(())
+}
+
+pub(super) fn import(it: &mut Requirement, ledger: &mut Ledger, agreed: Agreed) -> Result<()> {
+    save(it, ledger, "user", [agreed.requirement_design, agreed.technical_design])?;
+    it.design.plan = plan::order(agreed.steps)?;
+    it.design.work.phase = Phase::Passed;
+    Ok(())
+}
+
+fn save(
+    it: &mut Requirement,
+    ledger: &mut Ledger,
+    author: &str,
+    [what, how]: [String; 2],
+) -> Result<()> {
     let owner = it.owner();
-    let mut write = |kind: ArtifactKind, design: Option<String>| {
-        let design = text::required(&kind.to_string(), &design.unwrap_or_default())?;
-        Ok::<_, Error>(ledger.write(&owner, Draft::new(kind, agent.as_str(), design)))
+    let mut write = |kind: ArtifactKind, design: String| {
+        let design = text::required(&kind.to_string(), &design)?;
+        Ok::<_, Error>(ledger.write(&owner, Draft::new(kind, author, design)))
     };
     it.design.latest = Some(Designs {
-        requirement_design_id: write(ArtifactKind::RequirementDesign, requirement_design)?,
-        technical_design_id: write(ArtifactKind::TechnicalDesign, technical_design)?,
+        requirement_design_id: write(ArtifactKind::RequirementDesign, what)?,
+        technical_design_id: write(ArtifactKind::TechnicalDesign, how)?,
     });
-    it.design.work.await_review();
     Ok(())
 }
 
@@ -49,7 +68,7 @@ pub(in crate::rules) fn clarify(
         intake::update(
             it,
             ledger,
-            Update { title: None, description, acceptance_criteria, priority },
+            Update { description, acceptance_criteria, priority, ..Update::default() },
         )?;
     }
     let between_runs = matches!(it.design.work.phase, Phase::Ask(_));
@@ -64,6 +83,13 @@ pub(in crate::rules) fn clarify(
         }
     }
     if features != it.repos {
+        let built = |known: &&Feature| known.change.as_ref().is_some_and(|it| !it.is_empty());
+        if let Some(lost) = it.repos.iter().filter(built).find(|known| !repos.contains(&known.repo))
+        {
+            let message =
+                format!("Work is already built in {}, so that repo must stay.", lost.repo);
+            return Err(Error::new(Code::WrongState, message).next("Keep it in `repos`."));
+        }
         if !between_runs {
             let message = "The repos cannot change while an agent is working in them.";
             return Err(Error::new(Code::WrongState, message).next("Answer without `repos`."));
@@ -134,19 +160,16 @@ pub(in crate::rules) fn choose_finals(
                 ArtifactKind::RequirementDesign,
             )?;
             ledger.check_artifact(&owner, technical_design_id, ArtifactKind::TechnicalDesign)?;
-            development::begin_cycle(
-                it,
-                Designs { requirement_design_id, technical_design_id },
-                None,
-            );
+            it.quick = response.quick.unwrap_or(it.quick);
+            // After a change to the requirement, that change is what the new cycle is for.
+            let note = it.cycles.last().and(it.clarifications.last()).map(|it| it.answer.clone());
+            cycle::begin(it, ledger, Designs { requirement_design_id, technical_design_id }, note);
             it.stage = Some(Stage::PendingDevelopment);
             it.goal = it.autopilot.then_some(DevelopmentGoal::Finish);
-            // The target may have moved while the person read.
-            it.worktrees = it.worktrees.min(Worktrees::CheckedOut);
             ledger.record(&owner, "requirement.finalized", "The designs are final");
         }
         (None, None, Some(changes)) => {
-            request_changes(it, text::required("request for changes", &changes)?);
+            request_changes(it, None, text::required("request for changes", &changes)?);
             it.design.work.reset_rounds();
             it.stage = Some(Stage::Analyzing);
         }

@@ -14,11 +14,12 @@ pub(super) fn add(it: &mut Requirement, ledger: &mut Ledger, comments: Comments)
     let message = format!("Comments for the coder: {}", it.requested[it.requested.len() - 1]);
     ledger.record(&it.owner(), "requirement.commented", message);
 
+    let in_place = it.block.as_ref().is_some_and(|block| it.track(block.step.as_deref()).is_none());
     let out_of_rounds = |block: &mut Block| {
-        matches!(block.reason, BlockReason::ReviewRounds | BlockReason::CheckRounds)
+        in_place && matches!(block.reason, BlockReason::ReviewRounds | BlockReason::CheckRounds)
     };
-    if it.block.take_if(out_of_rounds).is_some() {
-        hand_over(it);
+    if let Some(block) = it.block.take_if(out_of_rounds) {
+        hand_over(it, block.step.as_deref());
     }
     if it.status == RequirementStatus::Ready {
         reopen(it, ledger);
@@ -48,10 +49,10 @@ fn describe(it: &Requirement, comment: &LineComment) -> Result<String> {
 }
 
 /// Makes the waiting comments the coder's next task, with a fresh set of rounds.
-pub(super) fn hand_over(it: &mut Requirement) {
+pub(super) fn hand_over(it: &mut Requirement, part: Part) {
     let text = std::mem::take(&mut it.requested).join("\n\n");
-    it.work_mut().reset_rounds();
-    request_changes(it, text);
+    it.work_mut(part).reset_rounds();
+    request_changes(it, part, text);
 }
 
 /// For a finished requirement. Its release goes stale in the same transition.

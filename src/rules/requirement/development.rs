@@ -1,51 +1,23 @@
-//! A cycle: its plan, its steps, and the checks and reviews that they pass.
+//! The code of a step or of the whole change, and the checks and reviews that it passes.
 
-use super::{block, policy, request_changes};
+use super::{block, cycle, policy, request_changes, steps};
 use crate::limits::{EXCERPT_BYTES, excerpt};
 use crate::model::*;
 use crate::rules::ledger::Draft;
 use crate::rules::review::{self, Judged};
-use crate::rules::{Ledger, State, plan, reports, text};
+use crate::rules::{Ledger, State, text};
 use crate::{Code, Error, Result};
 
-pub(super) fn begin_cycle(it: &mut Requirement, designs: Designs, note: Option<String>) {
-    it.design.finals = Some(designs);
-    it.cycles.push(Cycle {
-        number: it.cycles.len() as u32 + 1,
-        designs,
-        note,
-        plan: None,
-        steps: Vec::new(),
-        closing: Work::new(Phase::Review),
-    });
-    for feature in &mut it.repos {
-        feature.reviewed = None;
-    }
-}
-
-/// An artifact that belongs to the current cycle and step.
-fn draft<'a>(it: &Requirement, kind: ArtifactKind, author: &'a str, text: String) -> Draft<'a> {
-    let cycle = it.cycles.last().map(|cycle| cycle.number);
-    let step = it.step().map(|step| step.plan.id.clone());
+/// An artifact that belongs to a part of the current cycle.
+pub(super) fn draft<'a>(
+    it: &Requirement,
+    part: Part,
+    kind: ArtifactKind,
+    author: &'a str,
+    text: String,
+) -> Draft<'a> {
+    let (cycle, step) = (it.cycle().map(|cycle| cycle.number), part.map(Into::into));
     Draft { cycle, step, ..Draft::new(kind, author, text) }
-}
-
-pub(super) fn planned(
-    it: &mut Requirement,
-    ledger: &mut Ledger,
-    agent: &AgentName,
-    output: PlanOutput,
-) -> Result<()> {
-    let steps = plan::order(output.steps)?;
-    let text = reports::plan(&steps);
-    let id = ledger
-        .write(&it.owner(), draft(it, ArtifactKind::ImplementationPlan, agent.as_str(), text));
-    if let Some(cycle) = it.cycles.last_mut() {
-        let step = |plan| Step { plan, from: PerRepo::new(), work: Work::new(Phase::Write) };
-        cycle.steps = steps.into_iter().map(step).collect();
-        cycle.plan = Some(id);
-    }
-    Ok(())
 }
 
 pub(super) fn coded(
@@ -55,20 +27,23 @@ pub(super) fn coded(
     agent: &AgentName,
     output: CodingOutput,
 ) -> Result<()> {
-    let owner = it.owner();
+    let (owner, part, agent) = (it.owner(), job.part(), agent.as_str());
     let blocker = text::optional("blocker", &output.blocker.unwrap_or_default())?;
     if !blocker.is_empty() {
-        let blocker =
-            ledger.write(&owner, draft(it, ArtifactKind::Blocker, agent.as_str(), blocker));
-        it.work_mut().phase = Phase::Ask(Subject::ImplementationBlocker { blocker });
+        let blocker = ledger.write(&owner, draft(it, part, ArtifactKind::Blocker, agent, blocker));
+        it.work_mut(part).phase = Phase::Ask(Subject::ImplementationBlocker { blocker });
         return Ok(());
     }
     let summary = text::optional("summary", &output.summary.unwrap_or_default())?;
-    let work = it.work_mut();
+    let work = it.work_mut(part);
     work.phase = Phase::Commit;
     work.summary = (!summary.is_empty()).then(|| excerpt(&summary, EXCERPT_BYTES));
-    if job.kind == JobKind::Bugfix {
-        ledger.write(&owner, draft(it, ArtifactKind::BugfixReport, agent.as_str(), summary));
+    match job.kind {
+        JobKind::Bugfix => {
+            ledger.write(&owner, draft(it, part, ArtifactKind::BugfixReport, agent, summary));
+        }
+        JobKind::Investigate => steps::done(it, ledger, part),
+        _ => {}
     }
     Ok(())
 }
@@ -77,15 +52,20 @@ pub(super) fn coded(
 pub(super) fn committed(
     it: &mut Requirement,
     ledger: &mut Ledger,
+    part: Part,
     repos: PerRepo<Committed>,
 ) -> Result<()> {
-    for feature in &mut it.repos {
-        if let Some(Committed { change, check }) = repos.get(&feature.repo) {
-            feature.change = Some(change.clone());
-            feature.check = check.clone();
+    let unchanged = repos.values().all(|it| it.change.is_empty());
+    if let Some(track) = it.step_mut(part).and_then(|step| step.track.as_mut()) {
+        track.repos = repos;
+    } else {
+        for feature in &mut it.repos {
+            if let Some(Committed { change, check }) = repos.get(&feature.repo).cloned() {
+                (feature.change, feature.check) = (Some(change), check);
+            }
         }
     }
-    for feature in &it.repos {
+    for feature in &it.features(part) {
         let Some(check) = feature.check.as_ref().filter(|it| it.verdict != Verdict::Passed) else {
             continue;
         };
@@ -106,29 +86,35 @@ pub(super) fn committed(
             let message = format!("The check of {} cannot start:\n{}", repo.name, check.output);
             let error = Error::new(Code::Setup, message)
                 .next(format!("workspace repo update {} --check CMD", repo.name));
-            block(it, ledger, Block::failure(&it.owner(), &error));
+            block(it, ledger, Block::failure(&it.owner(), &error).of(part));
             return Ok(());
         }
         let (repo, command, output) =
             (repo.name.clone(), check.command.clone(), check.output.clone());
-        return bounce(it, ledger, Feedback::Check { repo, command, output });
+        return bounce(it, ledger, part, Feedback::Check { repo, command, output });
     }
 
-    let steps = it.cycles.last().into_iter().flat_map(|cycle| &cycle.steps);
-    let steps_left = steps.filter(|step| step.work.phase != Phase::Passed).count();
-    if steps_left <= 1 && it.is_unchanged() {
-        return bounce(it, ledger, Feedback::NoChange);
+    if it.steps_left() <= 1 && unchanged && it.is_unchanged() {
+        return bounce(it, ledger, part, Feedback::NoChange);
     }
-    if steps_left == 0 && it.work().feedback.is_none() && it.is_reviewed() {
-        pass(it, ledger);
-    } else {
-        it.work_mut().failed_checks = Rounds::default();
-        it.work_mut().await_review();
+    let work = it.work_mut(part);
+    let untouched = work.feedback.is_none();
+    work.failed_checks = Rounds::default();
+    work.await_review();
+    // On the quick way the final review is the only one.
+    let needs_no_review = if part.is_some() { it.quick } else { untouched && it.is_reviewed() };
+    if needs_no_review {
+        pass(it, ledger, part);
     }
     Ok(())
 }
 
-pub(super) fn bounce(it: &mut Requirement, ledger: &mut Ledger, feedback: Feedback) -> Result<()> {
+pub(super) fn bounce(
+    it: &mut Requirement,
+    ledger: &mut Ledger,
+    part: Part,
+    feedback: Feedback,
+) -> Result<()> {
     let problem = match &feedback {
         Feedback::Check { repo, command, output } => {
             format!("`{command}` fails in {repo}:\n{}", excerpt(output, EXCERPT_BYTES / 8))
@@ -137,7 +123,7 @@ pub(super) fn bounce(it: &mut Requirement, ledger: &mut Ledger, feedback: Feedba
     };
     let (owner, bound) = (it.owner(), policy(it, ledger)?.max_rounds);
     ledger.record(&owner, "requirement.check_failed", &problem);
-    let work = it.work_mut();
+    let work = it.work_mut(part);
     work.send_back(feedback);
     work.failed_checks.used += 1;
     if work.failed_checks.used_up(bound) {
@@ -149,7 +135,7 @@ pub(super) fn bounce(it: &mut Requirement, ledger: &mut Ledger, feedback: Feedba
             owner.command("unblock") + " --rounds N",
             format!("Mend it in the worktree, then: {}", owner.command("unblock")),
         ];
-        block(it, ledger, Block::new(BlockReason::CheckRounds, message, next));
+        block(it, ledger, Block::new(BlockReason::CheckRounds, message, next).of(part));
     }
     Ok(())
 }
@@ -166,79 +152,79 @@ pub(super) fn reviewed(
         JobKind::StepReview => ArtifactKind::StepReview,
         _ => ArtifactKind::ImplementationReview,
     };
-    let (owner, policy) = (it.owner(), policy(it, ledger)?);
-    let draft = draft(it, kind, agent.as_str(), String::new());
-    match review::judge(ledger, &owner, it.work_mut(), &policy, output, draft) {
-        Judged::Passed => pass(it, ledger),
+    let (owner, policy, part) = (it.owner(), policy(it, ledger)?, job.part());
+    let draft = draft(it, part, kind, agent.as_str(), String::new());
+    match review::judge(ledger, &owner, it.work_mut(part), &policy, output, draft) {
+        Judged::Passed => pass(it, ledger, part),
         Judged::Open => {}
         Judged::RoundsUsedUp(findings) => {
             let first = format!("workspace artifact show {findings}");
-            out_of_rounds(it, ledger, "has not passed", first);
+            out_of_rounds(it, ledger, part, "has not passed", first);
         }
     }
     Ok(())
 }
 
-fn out_of_rounds(it: &mut Requirement, ledger: &mut Ledger, problem: &str, first: String) {
+fn out_of_rounds(
+    it: &mut Requirement,
+    ledger: &mut Ledger,
+    part: Part,
+    problem: &str,
+    first: String,
+) {
     let unblock = it.owner().command("unblock");
     let mut next =
         vec![first, format!("{unblock} --rounds N"), format!("{unblock} --waive REASON")];
-    if let Some(latest) = it.design.latest.filter(|_| it.cycles.is_empty()) {
+    if let Some(latest) = it.design.latest.filter(|_| it.cycle().is_none()) {
         next.push(format!("workspace artifact revise {} --file F", latest.technical_design_id));
     }
-    let rounds = it.work().failed_reviews.used;
-    let message = format!("In {rounds} rounds, {} {problem}.", review_name(it));
-    block(it, ledger, Block::new(BlockReason::ReviewRounds, message, next));
+    let rounds = it.work(part).failed_reviews.used;
+    let message = format!("In {rounds} rounds, {} {problem}.", review_name(it, part));
+    block(it, ledger, Block::new(BlockReason::ReviewRounds, message, next).of(part));
 }
 
-pub(super) fn review_name(it: &Requirement) -> String {
-    match it.step() {
-        Some(step) => format!("the review of step {}", step.plan.id),
-        None if it.cycles.is_empty() => "the design review".into(),
+pub(super) fn review_name(it: &Requirement, part: Part) -> String {
+    match part {
+        Some(step) => format!("the review of step {step}"),
+        None if it.cycle().is_none() => "the design review".into(),
         None => "the final review".into(),
     }
 }
 
-/// The current work is through. A final review vouches for exactly the trees it was given.
-pub(super) fn pass(it: &mut Requirement, ledger: &mut Ledger) {
-    let was_step = it.step().is_some();
-    let work = it.work_mut();
-    work.phase = Phase::Passed;
-    work.feedback = None;
-    work.findings = None;
-    let (author, session) = (work.author.clone(), work.session.clone());
-    match it.cycles.last() {
-        Some(cycle) if was_step && it.step().is_none() => {
-            let text = reports::implementation(cycle);
-            ledger
-                .write(&it.owner(), draft(it, ArtifactKind::ImplementationReport, "engine", text));
-            let closing = it.work_mut();
-            (closing.author, closing.session) = (author, session);
-        }
-        Some(_) if !was_step => {
+/// The work is through its reviews. A final review vouches for exactly the trees it was given.
+pub(super) fn pass(it: &mut Requirement, ledger: &mut Ledger, part: Part) {
+    let on_track = it.track(part).is_some();
+    let work = it.work_mut(part);
+    work.phase = if on_track { Phase::Merge } else { Phase::Passed };
+    (work.feedback, work.findings, work.merging) = (None, None, None);
+    match part {
+        Some(_) if on_track => {}
+        Some(_) => steps::done(it, ledger, part),
+        None if it.cycle().is_none() => {}
+        None => {
             for feature in &mut it.repos {
                 feature.reviewed = feature.change.as_ref().map(|change| change.head.tree.clone());
             }
         }
-        _ => {}
     }
 }
 
 /// The code changed under a review, so it is committed and reviewed again. That costs a round,
 /// which bounds a reviewer that keeps committing.
-pub(in crate::rules) fn moved(state: &mut State, key: &Key) -> Result<()> {
+pub(in crate::rules) fn moved(state: &mut State, key: &Key, part: Part) -> Result<()> {
     let (it, ledger) = state.requirement_mut(key)?;
-    if it.cycles.last().is_none_or(|cycle| cycle.plan.is_none()) {
+    if it.steps().is_empty() || it.work(part).phase != Phase::Review {
         return Ok(());
     }
     let bound = policy(it, ledger)?.max_rounds;
-    let work = it.work_mut();
+    let work = it.work_mut(part);
     work.phase = Phase::Commit;
     work.failed_reviews.used += 1;
     if work.failed_reviews.used_up(bound) {
         out_of_rounds(
             it,
             ledger,
+            part,
             "has not passed, and the code changed under it",
             it.owner().command("diff"),
         );
@@ -249,22 +235,24 @@ pub(in crate::rules) fn moved(state: &mut State, key: &Key) -> Result<()> {
 pub(in crate::rules) fn settle_blocker(
     it: &mut Requirement,
     ledger: &mut Ledger,
+    subject: &Subject,
     response: BlockerResponse,
 ) -> Result<()> {
-    let owner = it.owner();
+    let (owner, asking) = (it.owner(), Phase::Ask(subject.clone()));
+    let step = it.steps().iter().find(|step| step.work.phase == asking);
+    let step = step.map(|step| step.plan.id.clone());
+    let part = step.as_deref();
     match response {
         BlockerResponse::Continue { message } => {
-            request_changes(it, text::required("message", &message)?)
+            request_changes(it, part, text::required("message", &message)?)
         }
         BlockerResponse::Replan { technical_design_id, message } => {
             ledger.check_artifact(&owner, technical_design_id, ArtifactKind::TechnicalDesign)?;
             let finals =
                 it.design.finals.ok_or_else(|| Error::internal("a blocker without finals"))?;
-            begin_cycle(
-                it,
-                Designs { technical_design_id, ..finals },
-                text::given("message", message)?,
-            );
+            let note = text::given("message", message)?;
+            ledger.withdraw(&owner, "the work is planned again");
+            cycle::begin(it, ledger, Designs { technical_design_id, ..finals }, note);
             ledger.record(
                 &owner,
                 "requirement.replanned",
@@ -277,7 +265,7 @@ pub(in crate::rules) fn settle_blocker(
             block(
                 it,
                 ledger,
-                Block::new(BlockReason::Declined, message, [owner.command("unblock")]),
+                Block::new(BlockReason::Declined, message, [owner.command("unblock")]).of(part),
             );
         }
     }

@@ -2,12 +2,14 @@
 
 use strum::VariantArray;
 
+use super::{analysis, prerequisites, spending};
+use crate::limits::NAME_BYTES;
 use crate::model::*;
 use crate::rules::ledger::next;
 use crate::rules::{AddRepo, Ledger, State, Submit, Update, agents, text};
 use crate::{Code, Error, Result};
 
-const DEFAULT_PRIORITY: u32 = 100;
+const MOST_LABELS: usize = 20;
 
 pub(super) fn submit(state: &mut State, key: &Key, submit: Submit) -> Result<()> {
     let owner = Owner::Requirement(key.clone());
@@ -15,46 +17,40 @@ pub(super) fn submit(state: &mut State, key: &Key, submit: Submit) -> Result<()>
     state.check_free(&owner)?;
     let mode = submit.mode.unwrap_or(Mode::AiNative);
     let manual = mode == Mode::Manual;
-    if manual && (submit.ship || submit.accept.is_some()) {
+    if manual && (submit.ship || submit.quick || submit.accept.is_some()) {
         return Err(Error::invalid(
-            "A manual requirement is neither accepted nor shipped by itself.",
+            "A manual requirement has no agents, so it is not accepted, quick or shipped by itself.",
         ));
     }
     let ledger = &mut state.ledger;
+    let id = RequirementId(next(&mut ledger.last.requirement));
     let requirement = state.requirements.push_mut(Requirement {
-        id: RequirementId(next(&mut ledger.last.requirement)),
-        key: key.clone(),
-        title,
-        description: text::optional("description", &submit.description.unwrap_or_default())?,
-        criteria: text::criteria(&submit.acceptance_criteria.unwrap_or_default())?,
-        priority: text::positive("priority", submit.priority.unwrap_or(DEFAULT_PRIORITY))?,
-        mode,
-        status: RequirementStatus::Active,
-        stage: (!manual).then_some(Stage::PendingAcceptance),
         repos: features(&ledger.settings, &submit.repos, submit.target.as_ref())?,
-        worktrees: Worktrees::Absent,
-        assigned: Assigned::default(),
         autopilot: !manual && submit.autopilot.unwrap_or(true),
         ship: submit.ship,
+        quick: submit.quick,
         adopt: submit.adopt,
-        goal: None,
-        finish_message: None,
-        paused: false,
-        archived: false,
-        release: None,
-        locked: false,
-        clarifications: Vec::new(),
-        requested: Vec::new(),
-        design: Design { work: Work::new(Phase::Write), latest: None, finals: None },
-        cycles: Vec::new(),
-        runs: Rounds::default(),
-        waivers: Vec::new(),
-        block: None,
-        standing: Standing::new(ledger.now),
+        ..Requirement::new(id, key.clone(), title, mode, ledger.now)
     });
+    let Submit { description, acceptance_criteria, priority, labels, due, after, budget, .. } =
+        submit;
+    let content = Update {
+        description,
+        acceptance_criteria,
+        priority,
+        labels,
+        due,
+        after,
+        budget,
+        ..Update::default()
+    };
+    set_content(requirement, ledger, content)?;
     ledger.record(&owner, "requirement.submitted", format!("Submitted: {}", requirement.title));
     if manual {
         ledger.start(&owner, Task::Prepare { purpose: Purpose::Create });
+    }
+    if let Some(agreed) = submit.agreed {
+        analysis::import(requirement, ledger, agreed)?;
     }
     submit.accept.map_or(Ok(()), |assigned| accept(requirement, ledger, assigned))
 }
@@ -117,9 +113,16 @@ pub(super) fn update(it: &mut Requirement, ledger: &mut Ledger, update: Update) 
         && (update.description.is_some() || update.acceptance_criteria.is_some())
     {
         let message = "The designs are final, so the description and the criteria are too.";
-        return Err(Error::new(Code::WrongState, message)
-            .next("Ask for changes at the publish gate, or submit another requirement."));
+        return Err(
+            Error::new(Code::WrongState, message).next(it.owner().command("change") + " TEXT")
+        );
     }
+    set_content(it, ledger, update)?;
+    ledger.record(&it.owner(), "requirement.updated", "Updated");
+    Ok(())
+}
+
+fn set_content(it: &mut Requirement, ledger: &mut Ledger, update: Update) -> Result<()> {
     if let Some(title) = update.title {
         it.title = text::title(&title)?;
     }
@@ -136,8 +139,33 @@ pub(super) fn update(it: &mut Requirement, ledger: &mut Ledger, update: Update) 
             job.priority = priority;
         }
     }
-    ledger.record(&owner, "requirement.updated", "Updated");
-    Ok(())
+    if let Some(given) = update.labels {
+        it.labels = labels(&given)?;
+    }
+    if let Some(due) = update.due {
+        let date = Some(due.trim()).filter(|it| !it.is_empty()).map(str::parse).transpose();
+        it.due = date.map_err(|_| {
+            Error::invalid("The due date is not a date.").next("Write it as YYYY-MM-DD.")
+        })?;
+    }
+    if let Some(after) = update.after {
+        prerequisites::set(it, ledger, after)?;
+    }
+    update.budget.map_or(Ok(()), |budget| spending::set_budget(it, budget))
+}
+
+/// In lower case, so that `Bug` and `bug` are one label.
+fn labels(given: &[String]) -> Result<Vec<String>> {
+    let mut labels: Vec<_> =
+        given.iter().map(|it| text::one_line(it).trim().to_lowercase()).collect();
+    labels.retain(|it| !it.is_empty());
+    labels.sort();
+    labels.dedup();
+    if labels.len() > MOST_LABELS || labels.iter().any(|it| it.chars().count() > NAME_BYTES) {
+        let message = format!("The limit is {MOST_LABELS} labels of {NAME_BYTES} characters.");
+        return Err(Error::new(Code::TooLarge, message).next("Give fewer or shorter labels."));
+    }
+    Ok(labels)
 }
 
 pub(super) fn add_repo(it: &mut Requirement, ledger: &mut Ledger, add: AddRepo) -> Result<()> {

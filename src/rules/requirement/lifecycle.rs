@@ -1,10 +1,10 @@
 //! Starting, stopping and restarting work on a requirement.
 
-use super::{development, request_changes};
-use crate::Result;
+use super::{development, lift, request_changes};
 use crate::model::*;
 use crate::rules::review::{self, Remedy};
 use crate::rules::{Ledger, Unblock};
+use crate::{Code, Error, Result};
 
 /// Lets the engine go as far as `goal`. Asking again also retries an operation that failed.
 pub(super) fn aim(it: &mut Requirement, ledger: &mut Ledger, goal: DevelopmentGoal) {
@@ -14,7 +14,7 @@ pub(super) fn aim(it: &mut Requirement, ledger: &mut Ledger, goal: DevelopmentGo
         goal
     };
     it.goal = it.goal.max(Some(goal));
-    it.block = None;
+    lift(it, Block::is_engine_failure);
     ledger.record(&it.owner(), "requirement.requested", format!("Asked to {goal}"));
 }
 
@@ -46,19 +46,19 @@ pub(in crate::rules) fn send_back(
     activate(it, ledger, why);
     it.goal = it.autopilot.then_some(DevelopmentGoal::Finish);
     match feedback {
-        Some(Feedback::Person(text)) => request_changes(it, text),
-        Some(feedback) => it.work_mut().send_back(feedback),
-        None => it.work_mut().phase = Phase::Commit,
+        Some(Feedback::Person(text)) => request_changes(it, None, text),
+        Some(feedback) => it.work_mut(None).send_back(feedback),
+        None => it.work_mut(None).phase = Phase::Commit,
     }
 }
 
-fn activate(it: &mut Requirement, ledger: &mut Ledger, why: &str) {
+pub(super) fn activate(it: &mut Requirement, ledger: &mut Ledger, why: &str) {
     it.status = RequirementStatus::Active;
     it.stage = it.stage.map(|_| Stage::PendingDevelopment);
     it.worktrees = Worktrees::Absent;
     it.block = None;
     it.finish_message = None;
-    let work = it.work_mut();
+    let work = it.work_mut(None);
     work.reset_rounds();
     work.summary = None;
     ledger.record(&it.owner(), "requirement.reopened", why);
@@ -66,8 +66,8 @@ fn activate(it: &mut Requirement, ledger: &mut Ledger, why: &str) {
 
 pub(super) fn pause(it: &mut Requirement, ledger: &mut Ledger) {
     it.paused = true;
-    if let Some(id) = ledger.job_of(&it.owner()).map(|job| job.id) {
-        ledger.stop_job(id, JobStatus::Queued, RunStatus::Interrupted);
+    for job in ledger.open_jobs(&it.owner()) {
+        ledger.stop_job(job.id, JobStatus::Queued, RunStatus::Interrupted);
     }
     hold_jobs(it, ledger);
     ledger.record(&it.owner(), "requirement.paused", "Paused");
@@ -93,21 +93,25 @@ pub(in crate::rules) fn unblock(
 ) -> Result<()> {
     let owner = it.owner();
     let Some(block) = it.block.take() else { return Ok(()) };
-    let remedy = Remedy::new(how, &block)?;
+    let (remedy, part) = (Remedy::new(how, &block)?, block.step.as_deref());
     ledger.record(&owner, "requirement.unblocked", "Unblocked");
     match (remedy, block.reason) {
         (Remedy::Waive(reason), _) => {
-            let what = format!("{} of {}", development::review_name(it), it.key);
+            let what = format!("{} of {}", development::review_name(it, part), it.key);
             it.waivers.push(review::waive(ledger, &owner, what, reason));
-            development::pass(it, ledger);
+            development::pass(it, ledger, part);
         }
         (Remedy::Rounds(rounds), BlockReason::ReviewRounds) => {
-            it.work_mut().failed_reviews.grant(rounds)
+            it.work_mut(part).failed_reviews.grant(rounds)
         }
         (Remedy::Rounds(rounds), BlockReason::RunCap) => it.runs.grant(rounds),
+        (Remedy::Rounds(rounds), BlockReason::Budget) => it.runs_over_budget = rounds,
+        (_, BlockReason::Prerequisite) => {
+            return Err(Error::new(Code::WrongState, block.message).next(block.next.join("\n")));
+        }
         (Remedy::Rounds(rounds), BlockReason::CheckRounds) => {
             // A person may have mended it, so the check runs first, and at no cost.
-            let work = it.work_mut();
+            let work = it.work_mut(part);
             work.phase = Phase::Commit;
             work.failed_checks.used -= 1;
             work.failed_checks.grant(rounds);
@@ -127,7 +131,7 @@ pub(super) fn cancel(it: &mut Requirement, ledger: &mut Ledger, reason: &str) {
     ledger.withdraw(&owner, reason);
     it.status = RequirementStatus::Cancelled;
     it.paused = false;
-    it.block = None;
+    lift(it, |_| true);
     if it.repos.iter().any(|feature| feature.branch.is_some()) {
         ledger.start(&owner, Task::Shelve);
     }

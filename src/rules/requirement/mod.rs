@@ -3,11 +3,16 @@
 mod actions;
 mod advance;
 mod analysis;
+mod change;
 mod comments;
+mod cycle;
 mod development;
 mod intake;
 mod lifecycle;
 mod operations;
+mod prerequisites;
+mod spending;
+mod steps;
 
 use serde_json::Value;
 
@@ -20,7 +25,7 @@ pub(super) use lifecycle::{send_back, unblock};
 pub(super) use operations::performed;
 
 use super::job::parse;
-use super::{Ledger, Receipt, RequirementCommand, State, agents, release, text};
+use super::{Ledger, Receipt, RequirementCommand, State, agents, plan, release, text};
 use crate::Result;
 use crate::model::*;
 
@@ -49,7 +54,9 @@ pub(super) fn apply(
             receipt.artifact = Some(analysis::revise(requirement, ledger, artifact, &content)?);
         }
         PrepareWorkspace => lifecycle::prepare(requirement, ledger),
-        Develop => lifecycle::aim(requirement, ledger, DevelopmentGoal::Develop),
+        Develop(how) => steps::develop(requirement, ledger, how)?,
+        WaiveStep(waiver) => steps::waive(requirement, ledger, waiver)?,
+        Change { text } => change::request(requirement, ledger, text::required("change", &text)?),
         Finish { message } => {
             if let Some(message) = text::given("message", message)? {
                 requirement.finish_message = Some(message);
@@ -77,15 +84,19 @@ pub(super) fn take_output(
     agent: &AgentName,
     output: Value,
 ) -> Result<()> {
-    if job.kind == JobKind::Analysis || job.kind.writes() {
-        let work = requirement.work_mut();
+    if is_authors(job.kind) {
+        let work = requirement.work_mut(job.part());
         work.author = Some(agent.clone());
         work.session = job.session.clone();
     }
     match job.kind {
         JobKind::Analysis => analysis::drafted(requirement, ledger, agent, parse(output)?),
-        JobKind::Plan => development::planned(requirement, ledger, agent, parse(output)?),
-        _ if job.kind.writes() => {
+        JobKind::Plan => {
+            let steps = plan::order(parse::<PlanOutput>(output)?.steps)?;
+            cycle::adopt_plan(requirement, ledger, agent.as_str(), steps);
+            Ok(())
+        }
+        _ if job.kind.role() == Role::Coding => {
             development::coded(requirement, ledger, job, agent, parse(output)?)
         }
         _ => development::reviewed(requirement, ledger, job, agent, &parse(output)?),
@@ -95,16 +106,31 @@ pub(super) fn take_output(
 /// The policy for what the requirement is working on now.
 fn policy(requirement: &Requirement, ledger: &Ledger) -> Result<Policy> {
     let kind =
-        if requirement.cycles.is_empty() { PolicyKind::Analysis } else { PolicyKind::Development };
+        if requirement.cycle().is_none() { PolicyKind::Analysis } else { PolicyKind::Development };
     agents::policy_for(&ledger.settings, kind, [requirement]).cloned()
 }
 
-fn block(requirement: &mut Requirement, ledger: &mut Ledger, block: Block) {
-    ledger.block(&requirement.owner(), &mut requirement.block, block);
+/// An author goes on in its own session. A reviewer always starts afresh.
+fn is_authors(kind: JobKind) -> bool {
+    matches!(kind, JobKind::Analysis | JobKind::Investigate) || kind.writes()
+}
+
+pub(super) fn block(it: &mut Requirement, ledger: &mut Ledger, block: Block) {
+    if it.blocks().all(|known| *known != block) {
+        let mut slot = None;
+        ledger.block(&it.owner(), &mut slot, block);
+        if it.block.is_none() { it.block = slot } else { it.later_blocks.extend(slot) }
+    }
+}
+
+/// Lifts the blocks whose cause has gone.
+fn lift(it: &mut Requirement, gone: impl Fn(&Block) -> bool) {
+    it.block.take_if(|block| gone(block));
+    it.later_blocks.retain(|block| !gone(block));
 }
 
 /// What a person asks for stands for every later author, reviewer and tester.
-fn request_changes(requirement: &mut Requirement, text: String) {
-    requirement.clarifications.push(Clarification { questions: Vec::new(), answer: text.clone() });
-    requirement.work_mut().send_back(Feedback::Person(text));
+fn request_changes(it: &mut Requirement, part: Part, text: String) {
+    it.clarifications.push(Clarification { questions: Vec::new(), answer: text.clone() });
+    it.work_mut(part).send_back(Feedback::Person(text));
 }

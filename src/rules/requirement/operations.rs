@@ -1,6 +1,6 @@
 //! What the end of an operation means for a requirement.
 
-use super::{block, comments, development};
+use super::{block, comments, development, steps};
 use crate::model::*;
 use crate::rules::{Ledger, State};
 use crate::{Code, Error, Result};
@@ -36,9 +36,9 @@ pub(in crate::rules) fn performed(
         }
         // This was a head start. If it still matters, it runs again and blocks then.
         Task::Prepare { purpose: Purpose::Development }
-            if it.mode == Mode::AiNative && it.cycles.is_empty() => {}
+            if it.mode == Mode::AiNative && it.cycle().is_none() => {}
         Task::Baseline | Task::Shelve => {}
-        _ => block(it, ledger, Block::failure(&it.owner(), &error)),
+        _ => block(it, ledger, Block::failure(&it.owner(), &error).of(task.place())),
     }
     Ok(Some(error))
 }
@@ -49,7 +49,7 @@ fn succeeded(
     task: &Task,
     outcome: Outcome,
 ) -> Result<()> {
-    let owner = it.owner();
+    let (owner, part) = (it.owner(), task.part());
     match (task, outcome) {
         (Task::Prepare { purpose }, Outcome::Prepared(changes)) => {
             record_changes(it, &changes);
@@ -68,10 +68,26 @@ fn succeeded(
                 feature.baseline = baselines.remove(&feature.repo);
             }
         }
-        (_, Outcome::Committed(repos)) => development::committed(it, ledger, repos)?,
+        (_, Outcome::Committed(repos)) => development::committed(it, ledger, part, repos)?,
+        (_, Outcome::Merged(changes)) => {
+            record_changes(it, &changes);
+            steps::done(it, ledger, part);
+        }
+        (_, Outcome::Clashed(changes)) => {
+            record_changes(it, &changes);
+            steps::clashed(it, ledger, part);
+        }
+        (_, Outcome::TakenIn(conflicts)) => {
+            let work = it.work_mut(part);
+            (work.phase, work.summary) = (Phase::Commit, None);
+            if conflicts.values().any(|files| !files.is_empty()) {
+                work.send_back(Feedback::Conflict);
+            }
+            work.merging.iter_mut().for_each(|it| it.conflicts = conflicts.clone());
+        }
         (_, Outcome::HookRefused { repo, output }) => {
             let feedback = Feedback::Check { repo, command: "git commit".into(), output };
-            development::bounce(it, ledger, feedback)?;
+            development::bounce(it, ledger, part, feedback)?;
         }
         (_, Outcome::Pushed(changes)) => {
             record_changes(it, &changes);
@@ -103,15 +119,20 @@ fn record_changes(it: &mut Requirement, changes: &PerRepo<Change>) {
         moved |= feature.change.as_ref() != change;
         feature.change = change.cloned();
     }
-    if moved && !it.cycles.is_empty() {
-        it.work_mut().passes = 0;
+    if let Some(cycle) = it.cycle_mut().filter(|_| moved) {
+        let in_place =
+            cycle.steps.iter_mut().filter(|step| step.is_under_way() && step.track.is_none());
+        in_place
+            .map(|step| &mut step.work)
+            .chain([&mut cycle.closing])
+            .for_each(|work| work.passes = 0);
     }
 }
 
 fn review_again(it: &mut Requirement, ledger: &mut Ledger) {
     let message = "The code changed after its final review, so it is reviewed again";
     ledger.record(&it.owner(), "requirement.changed", message);
-    it.work_mut().phase = Phase::Commit;
+    it.work_mut(None).phase = Phase::Commit;
 }
 
 fn finished(it: &mut Requirement, ledger: &mut Ledger) {

@@ -54,7 +54,7 @@ impl World {
             (6, _) => RunEnd::Output(json!("nonsense")),
             _ => RunEnd::Output(self.output(job, luck)),
         };
-        let end = JobCommand::End { run, end, usage: Usage::default() };
+        let end = JobCommand::End { run, end };
         self.send(&job.owner, Command::Job(job.id, end)).unwrap();
     }
 
@@ -66,14 +66,23 @@ impl World {
             }
             (JobKind::Analysis, _) => json!({"questions": [{"text": "Which?"}]}),
             (JobKind::Plan, 0) => json!({"steps": [{"id": "a", "title": "A"}]}),
+            (JobKind::Plan, 1) => json!({"steps": [
+                {"id": "r", "title": "R", "read_only": true},
+                {"id": "a", "title": "A"},
+                {"id": "b", "title": "B"},
+                {"id": "c", "title": "C", "depends_on": ["a", "r"]},
+            ]}),
+            (JobKind::Plan, 2) => {
+                json!({"steps": [{"id": "a", "title": "A"}, {"id": "b", "title": "B"}]})
+            }
             (JobKind::Plan, _) => {
                 json!({"steps": [{"id": "b", "title": "B", "depends_on": ["a"]}, {"id": "a", "title": "A"}]})
             }
-            (JobKind::Implement | JobKind::Fix | JobKind::Bugfix, 1) => {
+            (kind, 1) if kind.role() == Role::Coding => {
                 json!({"blocker": "It cannot be done."})
             }
-            (JobKind::Implement | JobKind::Fix | JobKind::Bugfix, _) => {
-                if luck == 0 {
+            (kind, _) if kind.role() == Role::Coding => {
+                if luck == 0 && kind.writes() {
                     self.edit(key);
                 }
                 json!({"summary": "Done."})
@@ -141,6 +150,12 @@ impl World {
                 ));
                 let committed = |(repo, change)| (repo, Committed { change, check: check.clone() });
                 Outcome::Committed(changes(self).into_iter().map(committed).collect())
+            }
+            Task::Merge { .. } if luck == 0 => Outcome::Merged(changes(self)),
+            Task::Merge { .. } => Outcome::Clashed(changes(self)),
+            Task::TakeIn { .. } => {
+                let files = if luck == 1 { Vec::new() } else { vec!["a".to_owned()] };
+                Outcome::TakenIn(changes(self).into_keys().map(|it| (it, files.clone())).collect())
             }
             // Careless on purpose: the rules must notice an unreviewed tree by themselves.
             Task::Finish { .. } => Outcome::Pushed(changes(self)),

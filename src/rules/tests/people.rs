@@ -49,10 +49,18 @@ impl World {
         let actions = requirement::actions(it);
         let command = match actions.first()? {
             A::Accept => RequirementCommand::Accept(Assigned::default()),
+            A::Unblock if it.block.as_ref()?.reason == BlockReason::Prerequisite => {
+                RequirementCommand::Update(Update { after: Some(Vec::new()), ..Default::default() })
+            }
             A::Unblock => RequirementCommand::Unblock(Unblock::default()),
             A::Resume => RequirementCommand::Resume,
             _ if actions.contains(&A::Finish) => RequirementCommand::Finish { message: None },
-            A::Develop => RequirementCommand::Develop,
+            // The store tells a waiting requirement when another is over.
+            _ if it.waiting_for.iter().any(|key| self.requirement(key).is_closed()) => {
+                return Some((it.owner(), Command::Advance));
+            }
+            _ if !it.waiting_for.is_empty() => return None,
+            A::Develop => RequirementCommand::Develop(Develop::default()),
             A::AddToRelease => return Some(self.new_release(vec![it.key.clone()], true)),
             _ => return None,
         };
@@ -96,6 +104,7 @@ impl World {
             title: "Change".into(),
             repos: repos.iter().map(|it| it.parse().unwrap()).collect(),
             ship: dice.flip(),
+            quick: dice.below(4) == 0,
             autopilot: Some(dice.below(4) > 0),
             ..Default::default()
         };
@@ -209,13 +218,24 @@ impl World {
 
     fn meddle_with_requirement(&mut self, it: &Requirement, dice: &mut Dice) {
         use RequirementCommand::*;
-        let command = match dice.below(24) {
+        let step = dice.pick(it.steps().iter().map(|step| step.plan.id.clone()));
+        let command = match dice.below(30) {
             0 => Cancel { reason: "no".into() },
             1 | 2 => Pause,
             3..=5 => Resume,
             6..=8 => Reopen,
             9 | 10 => Finish { message: None },
-            11 => Develop,
+            11 => Develop(Default::default()),
+            20 => Develop(crate::rules::Develop { step: step.clone(), plan_only: true }),
+            21 => WaiveStep(crate::rules::WaiveStep {
+                step: step.unwrap_or_default(),
+                reason: "Not needed.".into(),
+            }),
+            22 => Change { text: "Otherwise.".into() },
+            23..=25 => Update(crate::rules::Update {
+                after: dice.pick(self.requirements.iter().map(|it| vec![it.key.clone()])),
+                ..Default::default()
+            }),
             12 => PrepareWorkspace,
             13 => Accept(Assigned::default()),
             14 => AddRepo(crate::rules::AddRepo { repo: "web".parse().unwrap(), target: None }),
@@ -229,7 +249,7 @@ impl World {
                 content: "Mine.".into(),
             },
             _ => {
-                let is_final = !it.cycles.is_empty() && it.step().is_none();
+                let is_final = it.cycle().is_some() && it.steps_left() == 0;
                 return self
                     .unblock(it.owner(), is_final, dice, |how| Command::Requirement(Unblock(how)));
             }

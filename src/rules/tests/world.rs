@@ -149,6 +149,10 @@ impl World {
                 .collect(),
             ledger: self.ledger.clone(),
         };
+        let has_prerequisites = state.requirements.iter().any(|it| !it.after.is_empty())
+            || matches!(command, Command::Requirement(RequirementCommand::Update(_)));
+        state.ledger.prerequisites =
+            self.requirements.iter().filter(|_| has_prerequisites).cloned().collect();
         if owner.release().is_some() {
             let named =
                 |it: &Requirement| it.release.is_none() && it.status == RequirementStatus::Ready;

@@ -1,6 +1,7 @@
 use std::ops::Deref;
 
 use jiff::Timestamp;
+use jiff::civil::Date;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 use workspace_core::home::Home;
@@ -23,6 +24,10 @@ pub struct RequirementSummary {
     pub workflow_status: Option<Stage>,
     pub health: Health,
     pub priority: u32,
+    pub labels: Vec<String>,
+    pub due: Option<Date>,
+    /// The requirements that have yet to be released before its development starts.
+    pub waiting_for: Vec<Key>,
     /// What `If-Match` is compared with.
     pub revision: u64,
     pub release: Option<Key>,
@@ -67,6 +72,9 @@ pub struct RequirementDetail {
     pub assigned: Assigned,
     pub autopilot: bool,
     pub ship: bool,
+    pub quick: bool,
+    pub after: Vec<Key>,
+    pub budget: Budget,
     pub clarifications: Vec<Clarification>,
     /// Null for a manual requirement.
     pub design: Option<DesignView>,
@@ -100,6 +108,12 @@ pub struct DesignView {
     pub latest: Option<Designs>,
     /// What a person chose.
     pub finals: Option<Designs>,
+    /// After a change to the requirement: the designs that were built from so far.
+    pub previous: Option<Designs>,
+    /// The finals gate offers the quick way.
+    pub small: bool,
+    /// The steps that were imported with the designs, until the finals are chosen.
+    pub imported_plan: Vec<PlannedStep>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
@@ -118,7 +132,13 @@ pub struct StepView {
     pub title: String,
     pub instructions: String,
     pub depends_on: Vec<String>,
+    /// Outermost first.
+    pub headings: Vec<String>,
+    pub read_only: bool,
     pub started: bool,
+    pub skipped: Option<Skip>,
+    /// The folder of its own worktrees, while it runs beside other steps.
+    pub folder: Option<String>,
     pub work: WorkView,
 }
 
@@ -145,6 +165,7 @@ pub enum WorkPhase {
     Ask,
     Commit,
     Review,
+    Merge,
     Passed,
 }
 
@@ -153,6 +174,13 @@ pub enum WorkPhase {
 pub struct Finish {
     /// The message for what is still uncommitted.
     pub message: Option<String>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub struct ChangeRequest {
+    /// What is to be different.
+    pub text: String,
 }
 
 impl RequirementSummary {
@@ -174,6 +202,9 @@ impl RequirementSummary {
             workflow_status: it.stage,
             health: it.standing.health,
             priority: it.priority,
+            labels: it.labels.clone(),
+            due: it.due,
+            waiting_for: it.waiting_for.clone(),
             revision: it.standing.revision,
             release: it.release.clone(),
             repos: it.repos.iter().map(feature).collect(),
@@ -195,7 +226,16 @@ impl RequirementDetail {
         let summary = RequirementSummary::new(&it, home);
         let locked = Locked::all(|action| refusal(&it, action));
         let folder = (it.worktrees != Worktrees::Absent).then(|| home.folder(&it.owner()));
-        let Design { work, latest, finals } = it.design;
+        let cycles = it.cycles.iter().map(|cycle| CycleView::new(cycle, &it, home)).collect();
+        let Design { work, latest, finals, small, plan } = it.design;
+        let design = DesignView {
+            work: work.into(),
+            latest,
+            finals,
+            previous: it.cycles.last().filter(|_| finals.is_none()).map(|cycle| cycle.designs),
+            small: small && !it.quick,
+            imported_plan: plan,
+        };
         let evidence = |feature: Feature| Evidence {
             repo: feature.repo,
             baseline: feature.baseline,
@@ -211,9 +251,12 @@ impl RequirementDetail {
             assigned: it.assigned,
             autopilot: it.autopilot,
             ship: it.ship,
+            quick: it.quick,
+            after: it.after,
+            budget: it.budget,
             clarifications: it.clarifications,
-            design: it.stage.map(|_| DesignView { work: work.into(), latest, finals }),
-            cycles: it.cycles.into_iter().map(Into::into).collect(),
+            design: it.stage.map(|_| design),
+            cycles,
             evidence: it.repos.into_iter().map(evidence).collect(),
             waivers: it.waivers,
             runs: it.runs,
@@ -229,23 +272,36 @@ impl Deref for RequirementDetail {
     }
 }
 
-impl From<Cycle> for CycleView {
-    fn from(it: Cycle) -> Self {
-        let step = |Step { plan, from, work }| StepView {
-            id: plan.id,
-            title: plan.title,
-            instructions: plan.instructions,
-            depends_on: plan.depends_on,
-            started: !from.is_empty(),
-            work: work.into(),
+impl CycleView {
+    fn new(it: &Cycle, requirement: &Requirement, home: &Home) -> Self {
+        let step = |step: &Step| {
+            let PlannedStep { id, title, instructions, depends_on, headings, read_only } =
+                step.plan.clone();
+            let track = step
+                .track
+                .as_ref()
+                .filter(|it| requirement.spent_tracks().all(|spent| spent != *it));
+            let folder = track.map(|_| home.on_track(track).folder(&requirement.owner()));
+            StepView {
+                id,
+                title,
+                instructions,
+                depends_on,
+                headings,
+                read_only,
+                started: !step.from.is_empty(),
+                skipped: step.skipped,
+                folder: folder.map(|it| it.display().to_string()),
+                work: step.work.clone().into(),
+            }
         };
         Self {
             number: it.number,
             designs: it.designs,
-            note: it.note,
+            note: it.note.clone(),
             plan: it.plan,
-            steps: it.steps.into_iter().map(step).collect(),
-            final_review: it.closing.into(),
+            steps: it.steps.iter().map(step).collect(),
+            final_review: it.closing.clone().into(),
         }
     }
 }
@@ -258,6 +314,7 @@ impl From<Work> for WorkView {
                 Phase::Ask(_) => WorkPhase::Ask,
                 Phase::Commit => WorkPhase::Commit,
                 Phase::Review => WorkPhase::Review,
+                Phase::Merge | Phase::TakeIn => WorkPhase::Merge,
                 Phase::Passed => WorkPhase::Passed,
             },
             author: it.author,

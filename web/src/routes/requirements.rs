@@ -17,12 +17,15 @@ use crate::intake::By;
 pub(super) fn routes() -> Routes {
     Routes::default()
         .routes(routes!(list, submit))
+        .routes(routes!(import))
         .routes(routes!(show, update))
         .routes(routes!(accept))
         .routes(routes!(assign))
         .routes(routes!(add_repo))
         .routes(routes!(prepare_workspace))
         .routes(routes!(develop))
+        .routes(routes!(waive_step))
+        .routes(routes!(change))
         .routes(routes!(comment))
         .routes(routes!(finish))
         .routes(routes!(reopen))
@@ -65,6 +68,16 @@ async fn submit(
     created(changed(&app, app.engine.submit(submit, by).await?).await?)
 }
 
+/// Import a requirement whose designs and plan are agreed. It goes straight to the finals gate.
+#[utoipa::path(post, path = "/api/imports", responses((status = 201, body = RequirementDetail)))]
+async fn import(
+    State(app): State<App>,
+    By(by): By,
+    Json(import): Json<Import>,
+) -> Created<RequirementDetail> {
+    created(changed(&app, app.engine.submit(import.into(), by).await?).await?)
+}
+
 /// Show a requirement.
 #[utoipa::path(
     get, path = "/api/requirements/{key}",
@@ -74,7 +87,7 @@ async fn show(State(app): State<App>, Path(key): Path<Key>) -> Reply<Requirement
     Ok(Json(detail(&app, key).await?))
 }
 
-/// Change its title, description, criteria or priority.
+/// Change what it says, its priority, labels, due date, prerequisites or budget.
 #[utoipa::path(
     patch, path = "/api/requirements/{key}",
     responses((status = 200, body = RequirementDetail))
@@ -143,7 +156,7 @@ async fn prepare_workspace(
     send(&app, key, RequirementCommand::PrepareWorkspace, by).await
 }
 
-/// Start development.
+/// Start development: of the whole plan, of one step, or only the planning.
 #[utoipa::path(
     post, path = "/api/requirements/{key}/develop",
     responses((status = 200, body = RequirementDetail))
@@ -152,8 +165,39 @@ async fn develop(
     State(app): State<App>,
     Path(key): Path<Key>,
     By(by): By,
+    Json(how): Json<Develop>,
 ) -> Reply<RequirementDetail> {
-    send(&app, key, RequirementCommand::Develop, by).await
+    send(&app, key, RequirementCommand::Develop(how), by).await
+}
+
+/// Leave out a step of its plan. The publish gate shows the reason.
+#[utoipa::path(
+    post, path = "/api/requirements/{key}/waive-step",
+    responses((status = 200, body = RequirementDetail))
+)]
+async fn waive_step(
+    State(app): State<App>,
+    Path(key): Path<Key>,
+    By(by): By,
+    Json(waiver): Json<WaiveStep>,
+) -> Reply<RequirementDetail> {
+    send(&app, key, RequirementCommand::WaiveStep(waiver), by).await
+}
+
+/// Change what is wanted. It goes back to the analysis, and keeps what is built.
+///
+/// Its open questions and its release's test proof are void.
+#[utoipa::path(
+    post, path = "/api/requirements/{key}/change",
+    responses((status = 200, body = RequirementDetail))
+)]
+async fn change(
+    State(app): State<App>,
+    Path(key): Path<Key>,
+    By(by): By,
+    Json(ChangeRequest { text }): Json<ChangeRequest>,
+) -> Reply<RequirementDetail> {
+    send(&app, key, RequirementCommand::Change { text }, by).await
 }
 
 /// Send comments on its diff back to the coder, as one fix that is reviewed.

@@ -42,6 +42,34 @@ pub struct Content {
     /// Lower goes first [at first: 100]
     #[arg(long, value_name = "N")]
     priority: Option<u32>,
+    /// A word to find it by; repeat it for more, or give "" for none
+    #[arg(long = "label", value_name = "L")]
+    labels: Vec<String>,
+    /// The day that it is due, as YYYY-MM-DD, or "" for none
+    #[arg(long, value_name = "DATE")]
+    due: Option<String>,
+    /// Start its development once this requirement is released; repeat it for more
+    #[arg(long, value_name = "KEY")]
+    after: Vec<Key>,
+    #[command(flatten)]
+    budget: BudgetArgs,
+}
+
+#[derive(clap::Args, Default)]
+pub struct BudgetArgs {
+    /// Ask once its agents have used this many tokens; 0 for no bound
+    #[arg(long, value_name = "N")]
+    budget_tokens: Option<u64>,
+    /// Ask once its agents have cost this many US dollars; 0 for no bound
+    #[arg(long, value_name = "AMOUNT")]
+    budget_usd: Option<f64>,
+}
+
+impl BudgetArgs {
+    pub fn body(&self) -> Option<Budget> {
+        Some(Budget { tokens: self.budget_tokens, cost_usd: self.budget_usd })
+            .filter(|it| *it != Budget::default())
+    }
 }
 
 #[derive(clap::Args)]
@@ -79,6 +107,12 @@ pub struct Filter {
     status: Option<RequirementStatus>,
     #[arg(long, value_name = "STAGE", value_parser = word::<Stage>())]
     workflow_status: Option<Stage>,
+    /// Only those with this label
+    #[arg(long, value_name = "L")]
+    label: Option<String>,
+    /// Only those due on this day or earlier
+    #[arg(long, value_name = "DATE")]
+    due_by: Option<jiff::civil::Date>,
     #[command(flatten)]
     #[serde(flatten)]
     standing: StandingFilter,
@@ -86,7 +120,9 @@ pub struct Filter {
 
 impl New {
     pub fn body(self) -> Result<Submit> {
-        let Update { description, acceptance_criteria, priority, .. } = self.content.body()?;
+        let Update {
+            description, acceptance_criteria, priority, labels, due, after, budget, ..
+        } = self.content.body()?;
         let Self { title, repos, key, target, adopt, .. } = self;
         Ok(Submit {
             title,
@@ -97,6 +133,10 @@ impl New {
             description,
             acceptance_criteria,
             priority,
+            labels,
+            due,
+            after,
+            budget,
             ..Submit::default()
         })
     }
@@ -109,6 +149,10 @@ impl Content {
             description: text_or_file(self.description, self.description_file)?,
             acceptance_criteria: given(self.criteria),
             priority: self.priority,
+            labels: given(self.labels),
+            due: self.due,
+            after: given(self.after),
+            budget: self.budget.body(),
         })
     }
 }

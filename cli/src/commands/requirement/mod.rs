@@ -1,12 +1,14 @@
 mod flags;
+mod import;
 
 use clap::Subcommand;
 use serde_json::json;
 use workspace_core::Result;
 use workspace_core::model::*;
-use workspace_core::rules::{AddRepo, Comments, LineComment, Submit, Update};
+use workspace_core::rules::{AddRepo, Comments, Develop, LineComment, Submit, Update, WaiveStep};
 use workspace_web::dto::*;
 
+pub use self::flags::BudgetArgs;
 use self::flags::{Assignment, Content, Filter, New, line_comment};
 use crate::app::{App, Exit};
 use crate::arguments::{UnblockArgs, examples};
@@ -29,7 +31,11 @@ pub enum Command {
         /// Let each step wait for its command
         #[arg(long)]
         no_autopilot: bool,
+        /// For a small change: three agent runs, with the same gates
+        #[arg(long)]
+        quick: bool,
     },
+    Import(import::Args),
     /// Accept a requirement, and start its analysis
     #[command(after_help = examples!("req accept pay", "req accept pay --review-agent claude"))]
     Accept(Assignment),
@@ -37,17 +43,46 @@ pub enum Command {
     #[command(after_help = examples!("req assign pay --coding-agent codex --development-policy strict"))]
     Assign(Assignment),
     /// Start development from the final designs
-    #[command(after_help = examples!("req develop pay"))]
-    Develop { key: Key },
+    #[command(after_help = examples!("req develop pay", "req develop pay --step s3"))]
+    Develop {
+        key: Key,
+        /// Only this step, with the steps that it depends on
+        #[arg(long, value_name = "ID")]
+        step: Option<String>,
+        /// Make the plan, and start no step
+        #[arg(long, conflicts_with = "step")]
+        plan_only: bool,
+    },
+    /// Leave out a step of its plan
+    #[command(after_help = examples!("req waive-step pay s3 --reason \"done by hand\""))]
+    WaiveStep {
+        key: Key,
+        step: String,
+        /// Why; the publish gate shows it
+        #[arg(long, value_name = "T")]
+        reason: String,
+    },
+    /// Change what is wanted: new designs to choose from, and what still holds is kept
+    #[command(after_help = examples!("req change pay \"Refunds may be partial\""))]
+    Change {
+        key: Key,
+        text: String,
+    },
     /// Make the worktrees, and run each repo's setup
     #[command(after_help = examples!("req prepare-workspace pay"))]
-    PrepareWorkspace { key: Key },
+    PrepareWorkspace {
+        key: Key,
+    },
     /// Stop its runs, and keep their sessions
     #[command(after_help = examples!("req pause pay"))]
-    Pause { key: Key },
+    Pause {
+        key: Key,
+    },
     /// Go on after a pause
     #[command(after_help = examples!("req resume pay"))]
-    Resume { key: Key },
+    Resume {
+        key: Key,
+    },
     /// Try again, allow more rounds, or waive a review
     #[command(after_help = examples!("req unblock pay --rounds 2", "req unblock pay --waive \"style only\""))]
     Unblock(UnblockArgs),
@@ -67,7 +102,9 @@ pub enum Command {
     List(Filter),
     /// Show a requirement, and what it waits for
     #[command(after_help = examples!("req show pay"))]
-    Show { key: Key },
+    Show {
+        key: Key,
+    },
     /// Show what its branches add to their targets
     #[command(after_help = examples!("req diff pay", "req diff pay --stat"))]
     Diff {
@@ -83,6 +120,9 @@ pub enum Command {
         /// A new title; the key stays
         #[arg(long, value_name = "T")]
         title: Option<String>,
+        /// Wait for no other requirement
+        #[arg(long, conflicts_with = "after")]
+        no_after: bool,
         #[command(flatten)]
         content: Content,
     },
@@ -119,13 +159,19 @@ pub enum Command {
     },
     /// Bring back a finished requirement's worktrees
     #[command(after_help = examples!("req reopen pay"))]
-    Reopen { key: Key },
+    Reopen {
+        key: Key,
+    },
     /// Hide a published or cancelled requirement from lists
     #[command(after_help = examples!("req archive pay"))]
-    Archive { key: Key },
+    Archive {
+        key: Key,
+    },
     /// Show it in lists again
     #[command(after_help = examples!("req unarchive pay"))]
-    Unarchive { key: Key },
+    Unarchive {
+        key: Key,
+    },
 }
 
 pub async fn run(app: &App, command: Command) -> Result<Exit> {
@@ -136,17 +182,26 @@ pub async fn run(app: &App, command: Command) -> Result<Exit> {
     };
     let shown = |result: Result<()>| result.map(|()| Exit::Done);
     let changed: RequirementDetail = match command {
-        Command::Submit { new, ship, no_autopilot } => {
+        Command::Submit { new, ship, quick, no_autopilot } => {
             client
                 .post(
                     "requirements",
-                    &Submit { ship, autopilot: Some(!no_autopilot), ..new.body()? },
+                    &Submit { ship, quick, autopilot: Some(!no_autopilot), ..new.body()? },
                 )
                 .await?
         }
         Command::Accept(it) => client.post(&at(&it.key, "accept"), &it.body()).await?,
         Command::Assign(it) => client.post(&at(&it.key, "assign"), &it.body()).await?,
-        Command::Develop { key } => client.act(&at(&key, "develop")).await?,
+        Command::Import(args) => return shown(import::run(app, args).await),
+        Command::Develop { key, step, plan_only } => {
+            client.post(&at(&key, "develop"), &Develop { step, plan_only }).await?
+        }
+        Command::WaiveStep { key, step, reason } => {
+            client.post(&at(&key, "waive-step"), &WaiveStep { step, reason }).await?
+        }
+        Command::Change { key, text } => {
+            client.post(&at(&key, "change"), &ChangeRequest { text }).await?
+        }
         Command::Pause { key } => client.act(&at(&key, "pause")).await?,
         Command::Resume { key } => client.act(&at(&key, "resume")).await?,
         Command::Unblock(it) => client.post(&at(&it.key, "unblock"), &it.body()).await?,
@@ -158,10 +213,10 @@ pub async fn run(app: &App, command: Command) -> Result<Exit> {
         }
         Command::Archive { key } => client.act(&at(&key, "archive")).await?,
         Command::Unarchive { key } => client.act(&at(&key, "unarchive")).await?,
-        Command::Update { key, title, content } => {
-            client
-                .patch(&format!("requirements/{key}"), &Update { title, ..content.body()? })
-                .await?
+        Command::Update { key, title, no_after, content } => {
+            let mut update = Update { title, ..content.body()? };
+            update.after = update.after.or(no_after.then(Vec::new));
+            client.patch(&format!("requirements/{key}"), &update).await?
         }
 
         Command::Create(new) => {
