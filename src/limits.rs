@@ -18,6 +18,8 @@ pub const DIFF_TOTAL_BYTES: usize = 10 * MIB;
 /// How much of a command's output is kept with its result and shown to agents.
 pub const EXCERPT_BYTES: usize = 16 * KIB;
 pub const PAGE_ITEMS: usize = 200;
+pub const LOG_TAIL_BYTES: usize = 256 * KIB;
+pub const LOG_FILES: usize = 5;
 
 pub fn check_text(what: &str, text: &str) -> Result<()> {
     if text.len() <= TEXT_BYTES {

@@ -13,6 +13,24 @@ const ATTEMPTS: u32 = 3;
 /// The wait after a usage limit whose reset time the provider did not give.
 const UNKNOWN_RESET: SignedDuration = SignedDuration::from_mins(2);
 
+#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize, serde::Deserialize, utoipa::ToSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum JobAction {
+    Retry,
+    Cancel,
+}
+
+/// `block` is its owner's.
+pub fn actions(job: &Job, block: Option<&Block>) -> Vec<JobAction> {
+    let retry = is_delayed(job) || block.is_some_and(|it| it.job == Some(job.id));
+    let allowed = [(JobAction::Retry, retry), (JobAction::Cancel, job.is_open())];
+    allowed.into_iter().filter(|it| it.1).map(|it| it.0).collect()
+}
+
+fn is_delayed(job: &Job) -> bool {
+    job.status == JobStatus::Queued && job.not_before.is_some()
+}
+
 pub(super) fn apply(
     state: &mut State,
     id: JobId,
@@ -258,7 +276,7 @@ fn failed(state: &mut State, job: &Job, error: Error) -> Result<()> {
             block.message = format!("The {kind} job failed {ATTEMPTS} times. {error}");
             block
                 .next
-                .splice(0..0, job.active_run().map(|run| format!("workspace run events {run}")));
+                .splice(0..0, job.active_run().map(|run| format!("workspace run diagnose {run}")));
         }
         _ => {}
     }
@@ -278,7 +296,7 @@ fn stop_owner(state: &mut State, job: &Job, block: Block) -> Result<()> {
 }
 
 fn retry(state: &mut State, job: &Job) -> Result<()> {
-    if job.status == JobStatus::Queued && job.not_before.is_some() {
+    if is_delayed(job) {
         // The person may have raised the limit, so its agent is tried now.
         let agent = agent_of(state, &state.ledger.settings, job)?.name.clone();
         state.ledger.pauses.retain(|it| it.agent != agent);

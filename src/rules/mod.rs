@@ -23,6 +23,7 @@ use jiff::Timestamp;
 
 pub use agents::policy_for;
 pub use command::*;
+pub use job::{JobAction, actions as job_actions};
 pub use ledger::{LastIds, Ledger};
 pub use state::State;
 

@@ -3,12 +3,13 @@
 use jiff::Timestamp;
 use rusqlite::params_from_iter;
 use rusqlite::types::Value;
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use utoipa::IntoParams;
 
-use super::Reader;
 use super::reads::seconds;
-use super::rows::{Row, select};
+use super::rows::{Row, decode, select};
+use super::{Reader, WebSession};
 use crate::limits::{PAGE_ITEMS, TITLE_CHARS};
 use crate::model::*;
 use crate::{Code, Error, Result};
@@ -23,6 +24,24 @@ pub struct Paging {
     pub cursor: Option<i64>,
     /// Start from the list's other end.
     pub reverse: Option<bool>,
+}
+
+impl Paging {
+    /// The condition on `id` that the cursor stands for, and the direction of the sort.
+    fn way(self, usual: Order) -> (&'static str, &'static str) {
+        let ascending = matches!(usual, Order::OldestFirst) != (self.reverse == Some(true));
+        if ascending { ("id > ?", "ASC") } else { ("id < ?", "DESC") }
+    }
+
+    fn checked_limit(self) -> Result<usize> {
+        let limit = self.limit.map_or(PAGE_ITEMS, |it| it as usize);
+        if !(1..=PAGE_ITEMS).contains(&limit) {
+            let code = if limit == 0 { Code::Invalid } else { Code::TooLarge };
+            let message = format!("A page holds 1 to {PAGE_ITEMS} items, not {limit}.");
+            return Err(Error::new(code, message).next("Follow the page's `next` cursor for more."));
+        }
+        Ok(limit)
+    }
 }
 
 pub struct Page<T> {
@@ -194,10 +213,7 @@ impl Reader<'_> {
                 "EXISTS (SELECT 1 FROM runs WHERE job = jobs.id AND agent = ?)",
                 filter.agent.as_ref(),
             )
-            .value(
-                "unixepoch(body ->> 'created_at', 'subsec') > ?",
-                filter.created_after.map(seconds),
-            )
+            .later("body ->> 'created_at'", filter.created_after)
             .page(self, Order::NewestFirst, paging)
     }
 
@@ -268,6 +284,44 @@ impl Reader<'_> {
         Query::default().value("run = ?", Some(run.0)).page(self, Order::OldestFirst, paging)
     }
 
+    pub fn repos(&self, paging: Paging) -> Result<Page<Repo>> {
+        self.named("repos", paging)
+    }
+
+    pub fn agents(&self, paging: Paging) -> Result<Page<Agent>> {
+        self.named("agents", paging)
+    }
+
+    pub fn pools(&self, paging: Paging) -> Result<Page<Pool>> {
+        self.named("pools", paging)
+    }
+
+    pub fn policies(&self, paging: Paging) -> Result<Page<Policy>> {
+        self.named("policies", paging)
+    }
+
+    /// A page may come short, since those that have expired are left out of it.
+    pub fn live_sessions(&self, paging: Paging) -> Result<Page<WebSession>> {
+        let mut page = self.named("web_sessions", paging)?;
+        page.items.retain(WebSession::is_live);
+        Ok(page)
+    }
+
+    /// A page of a table whose rows go by name, oldest first.
+    fn named<T: DeserializeOwned>(&self, table: &str, paging: Paging) -> Result<Page<T>> {
+        let limit = paging.checked_limit()?;
+        let (after, direction) = paging.way(Order::OldestFirst);
+        let mut statement = self.0.prepare_cached(&format!(
+            "SELECT id, body FROM (SELECT rowid AS id, body FROM {table})
+             WHERE {after} OR ?1 IS NULL ORDER BY id {direction} LIMIT ?2"
+        ))?;
+        let values = (paging.cursor, limit as i64 + 1);
+        let rows = statement.query_and_then(values, |row| Ok((row.get(0)?, decode(row, 1)?)))?;
+        let rows: Vec<(i64, T)> = rows.collect::<Result<_>>()?;
+        let next = (rows.len() > limit).then(|| rows[limit - 1].0);
+        Ok(Page { items: rows.into_iter().take(limit).map(|it| it.1).collect(), next })
+    }
+
     pub fn check_exists(&self, of: &OwnerFilter) -> Result<()> {
         of.requirement.as_ref().map(|key| self.requirement(key)).transpose()?;
         of.release.as_ref().map(|key| self.release(key)).transpose().map(drop)
@@ -332,6 +386,11 @@ impl Query {
         self.value(condition, value.map(|it| it.to_string()))
     }
 
+    /// SQLite's own times stop at milliseconds. Without its `Z`, a time's text sorts exactly.
+    fn later(self, field: &str, time: Option<Timestamp>) -> Self {
+        self.text(&format!("rtrim({field}, 'Z') > rtrim(?, 'Z')"), time)
+    }
+
     fn standing(
         self,
         priority: Option<u32>,
@@ -339,19 +398,14 @@ impl Query {
         blocked: Option<bool>,
     ) -> Self {
         self.value("priority = ?", priority)
-            .value("updated > ?", updated_after.map(seconds))
+            .value("updated > ? - 0.001", updated_after.map(seconds))
+            .later("body ->> '$.standing.updated_at'", updated_after)
             .value("(health IN ('blocked', 'failed')) = ?", blocked)
     }
 
     fn page<T: Row>(self, reader: &Reader, order: Order, paging: Paging) -> Result<Page<T>> {
-        let limit = paging.limit.map_or(PAGE_ITEMS, |it| it as usize);
-        if !(1..=PAGE_ITEMS).contains(&limit) {
-            let code = if limit == 0 { Code::Invalid } else { Code::TooLarge };
-            let message = format!("A page holds 1 to {PAGE_ITEMS} items, not {limit}.");
-            return Err(Error::new(code, message).next("Follow the page's `next` cursor for more."));
-        }
-        let ascending = matches!(order, Order::OldestFirst) != (paging.reverse == Some(true));
-        let (after, direction) = if ascending { ("id > ?", "ASC") } else { ("id < ?", "DESC") };
+        let limit = paging.checked_limit()?;
+        let (after, direction) = paging.way(order);
         let Self { conditions, mut values } = self.value(after, paging.cursor);
         values.push((limit as i64 + 1).into());
         let clause = format!("{conditions} TRUE ORDER BY id {direction} LIMIT ?");

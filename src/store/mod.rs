@@ -1,5 +1,6 @@
 //! SQLite, the only truth: one writer, a few readers, and all of the product's SQL.
 
+mod diagnosis;
 mod lists;
 mod load;
 mod open;
@@ -17,6 +18,7 @@ use std::sync::{Arc, Mutex, RwLock};
 use rusqlite::Connection;
 use tokio::sync::{Semaphore, mpsc, watch};
 
+pub use diagnosis::{Diagnosis, LogTail};
 pub use lists::*;
 pub use overview::{Heading, Load, Tally};
 pub use reads::Reader;

@@ -9,7 +9,6 @@ use tokio::task::spawn_blocking;
 use super::{Purpose, copy, file_name, folders, run, scan};
 use crate::limits::KIB;
 use crate::model::{Repo, TestResult, Verdict};
-use crate::secret::Redactor;
 use crate::{Code, Error, Machine, Result};
 
 /// Holds what the last successful `setup` depended on.
@@ -32,8 +31,7 @@ pub async fn provision(
 
     let result = run(machine, repo, worktree, setup, Purpose::Check).await?;
     if result.verdict != Verdict::Passed {
-        let (machine, repo) = (machine.clone(), repo.clone());
-        return Err(spawn_blocking(move || failure(&machine, &repo, &result)).await?);
+        return Err(failure(repo, &result));
     }
     tokio::fs::write(state_dir.join(STAMP), stamp).await.map_err(unwritable(state_dir))
 }
@@ -67,7 +65,7 @@ fn stamp(setup: &str, worktree: &Path, tracked: &HashSet<String>) -> String {
     serde_json::json!([setup, made, hashes]).to_string()
 }
 
-fn failure(machine: &Machine, repo: &Repo, result: &TestResult) -> Error {
+fn failure(repo: &Repo, result: &TestResult) -> Error {
     let (what, remedy) = match result.verdict {
         Verdict::TimedOut => {
             ("ran out of time".into(), "Raise `command_timeout` in the home's config.toml")
@@ -77,8 +75,7 @@ fn failure(machine: &Machine, repo: &Repo, result: &TestResult) -> Error {
     };
     let output = result.output.trim_end();
     let end = &output[output.ceil_char_boundary(output.len().saturating_sub(4 * KIB))..];
-    let command = Redactor::for_repo(machine, repo).redact(&result.command);
-    let name = &repo.name;
+    let (name, command) = (&repo.name, &result.command);
     let message = format!("The setup of repo `{name}` (`{command}`) {what}.\n{end}");
     Error::new(Code::Setup, message.trim_end()).entity("repo", name).next(format!(
         "{remedy}, or change the command with `workspace repo update {name} --setup CMD`. \

@@ -66,7 +66,7 @@ pub async fn run(
         let verdict = verdict(ran.exit, &report, purpose);
         let (counts, failing, all_named) = report.finish(verdict);
         TestResult {
-            command,
+            command: redactor.redact(&command).into(),
             verdict,
             exit_code: ran.exit,
             counts,

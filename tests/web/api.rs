@@ -161,6 +161,43 @@ fn lists_are_paged_filtered_and_searched_in_any_script() {
 }
 
 #[test]
+fn a_list_of_settings_is_paged_by_key_so_that_a_removal_hides_nothing() {
+    let (world, app) = World::with_app();
+    world.add_repo("other", &app);
+    world.add_agent("second");
+    let web = Web::start(&world);
+    let (device, _) = (web.pair(&world), web.pair(&world));
+    for list in ["repos", "agents", "pools", "policies", "sessions"] {
+        let first = device.get(&format!("/api/{list}?limit=1")).ok();
+        assert_eq!((first["items"].as_array().unwrap().len(), first["next"].is_i64()), (1, true));
+        assert_eq!(
+            device.all(&format!("/api/{list}?limit=1")),
+            device.all(&format!("/api/{list}"))
+        );
+        device.get(&format!("/api/{list}?limit=201")).refused(413, "too_large");
+    }
+    let next = world.json("repo list --limit 1")["next"].take();
+    world.ok("repo remove app");
+    assert_eq!(column(&world.items(format!("repo list --cursor {next}")), "name"), ["other"]);
+}
+
+#[test]
+fn a_time_filter_is_exact_to_the_nanosecond() {
+    let (world, _) = World::with_app();
+    let device = Web::start(&world).pair(&world);
+    world.ok("pool disable analysis");
+    world.start("pay");
+    world.until("req show pay", |it| it["health"] == "queued");
+    world.until("api GET dashboard", |it| it["operations"] == json!([]));
+    for (list, field) in [("requirements", "updated"), ("jobs", "created")] {
+        let at = &device.all(&format!("/api/{list}"))[0][format!("{field}_at")];
+        let at: jiff::Timestamp = text(at).parse().unwrap();
+        let found = |since| device.all(&format!("/api/{list}?{field}_after={since}")).len();
+        assert_eq!((found(at - jiff::SignedDuration::from_nanos(1)), found(at)), (1, 0));
+    }
+}
+
+#[test]
 fn what_is_blocked_is_on_the_dashboard() {
     let (world, _) = World::with_app();
     let device = Web::start(&world).pair(&world);

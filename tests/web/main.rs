@@ -6,6 +6,7 @@ mod harness;
 mod api;
 mod bad_requests;
 mod device;
+mod diagnosis;
 mod diffs;
 mod guard;
 mod listener;

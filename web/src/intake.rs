@@ -11,7 +11,7 @@ use axum::middleware::Next;
 use axum::response::Response;
 use futures_util::StreamExt;
 use sha2::{Digest, Sha256};
-use workspace_core::limits::REQUEST_BYTES;
+use workspace_core::limits::{KIB, MIB, REQUEST_BYTES};
 use workspace_core::model::Caller;
 use workspace_core::rules::{Idempotency, Origin};
 use workspace_core::{Code, Error, Result};
@@ -44,7 +44,10 @@ pub(crate) async fn take_write(request: Request, next: Next) -> Result<Response,
         return Ok(next.run(request).await);
     }
     let (mut parts, body) = request.into_parts();
-    let sent = tokio::time::timeout(UPLOAD, receive(body)).await.map_err(|_| too_slow())??;
+    // Only pairing comes with no caller, and a stranger is not to make us hold megabytes.
+    let limit = if parts.extensions.get::<Caller>().is_some() { REQUEST_BYTES } else { 4 * KIB };
+    let sent =
+        tokio::time::timeout(UPLOAD, receive(body, limit)).await.map_err(|_| too_slow())??;
     // The session may have been revoked while the body was on its way.
     if parts.extensions.get::<Proof>().is_some_and(|it| it.lease.is_over()) {
         return Err(unpaired().into());
@@ -60,14 +63,15 @@ pub(crate) async fn take_write(request: Request, next: Next) -> Result<Response,
     Ok(next.run(Request::from_parts(parts, body.into())).await)
 }
 
-async fn receive(body: Body) -> Result<Bytes, Failure> {
+async fn receive(body: Body, limit: usize) -> Result<Bytes, Failure> {
     let too_large = || {
-        Error::new(Code::TooLarge, "The request's body is over the limit of 2 MiB.")
+        let (number, unit) = if limit < MIB { (limit / KIB, "KiB") } else { (limit / MIB, "MiB") };
+        Error::new(Code::TooLarge, format!("The request's body is over {number} {unit}."))
             .next("Shorten it, or point to a file in the repo.")
     };
     let mut size = 0;
     let mut bytes = Vec::new();
-    let announced_too_large = body.size_hint().lower() > REQUEST_BYTES as u64;
+    let announced_too_large = body.size_hint().lower() > limit as u64;
     let mut chunks = body.into_data_stream();
     if announced_too_large {
         tokio::spawn(discard(chunks));
@@ -79,7 +83,7 @@ async fn receive(body: Body) -> Result<Bytes, Failure> {
         let chunk =
             chunk.map_err(|cause| Error::invalid(format!("The body broke off: {cause}")))?;
         size += chunk.len();
-        if size > REQUEST_BYTES {
+        if size > limit {
             tokio::spawn(discard(chunks));
             return Err(too_large().into());
         }

@@ -73,6 +73,17 @@ impl Client {
         decode(self.send(Method::GET, path, |it| it.query(query)).await?).await
     }
 
+    /// The items of every page.
+    pub async fn all<T: DeserializeOwned>(&self, path: &str) -> Result<Vec<T>> {
+        let mut all: List<T> = self.get(path).await?;
+        while let Some(cursor) = all.next {
+            let page = self.list(path, &[("cursor", cursor)]).await?;
+            all.items.extend(page.items);
+            all.next = page.next;
+        }
+        Ok(all.items)
+    }
+
     pub async fn post<T: DeserializeOwned>(&self, path: &str, body: &impl Serialize) -> Result<T> {
         self.write(Method::POST, path, body).await
     }

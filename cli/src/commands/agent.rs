@@ -153,7 +153,7 @@ async fn health(app: &App, name: Option<AgentName>) -> Result<Exit> {
         app.out.show(&health, show_health)?;
         health.usable
     } else {
-        let agents = app.client.get::<List<AgentView>>("agents").await?.items;
+        let agents = app.client.all::<AgentView>("agents").await?;
         let all: List<_> =
             try_join_all(agents.into_iter().map(|it| check(it.name))).await?.into_iter().collect();
         app.out.show(&all, |page, all| match all.items.as_slice() {

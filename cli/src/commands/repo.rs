@@ -144,7 +144,7 @@ pub async fn run(app: &App, command: Command) -> Result<()> {
         }
         Command::Sync { name: Some(name) } => app.out.show(&sync(app, &name).await?, synced),
         Command::Sync { name: None } => {
-            let repos = client.get::<List<RepoView>>("repos").await?.items;
+            let repos = client.all::<RepoView>("repos").await?;
             // One remote that fails does not keep the others from being fetched.
             let all =
                 Progress::during("Fetching", join_all(repos.iter().map(|it| sync(app, &it.name))))

@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 use workspace_core::Error;
 use workspace_core::model::*;
+use workspace_core::rules::JobAction;
 
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
 pub struct JobSummary {
@@ -38,6 +39,8 @@ pub struct JobSummary {
 pub struct JobDetail {
     #[serde(flatten)]
     pub summary: JobSummary,
+    /// What a person may do now.
+    pub actions: Vec<JobAction>,
     /// Its `runs`, in full.
     pub history: Vec<RunView>,
 }

@@ -9,6 +9,7 @@ use workspace_core::model::*;
 use workspace_core::rules::release::{ReleaseAction, actions, refusal};
 
 use super::Locked;
+use workspace_core::secret::Redactor;
 
 /// A release as a list shows it.
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
@@ -188,8 +189,11 @@ impl Deref for ReleaseDetail {
     }
 }
 
-impl From<TestRun> for TestRunView {
-    fn from(it: TestRun) -> Self {
+impl TestRunView {
+    pub(crate) fn new(mut it: TestRun, redactor: &Redactor) -> Self {
+        for test in it.repos.iter_mut().filter_map(|it| it.command.as_mut()) {
+            test.command = redactor.redact(&test.command).into();
+        }
         Self {
             id: it.id,
             release: it.release,

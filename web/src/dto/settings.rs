@@ -168,7 +168,7 @@ pub struct NewPolicy {
 }
 
 /// A person may have typed a key into a command.
-fn shown(text: &Option<String>, redactor: &Redactor) -> Option<String> {
+pub(crate) fn shown(text: &Option<String>, redactor: &Redactor) -> Option<String> {
     text.as_ref().map(|it| redactor.redact(it).into())
 }
 

@@ -1,11 +1,12 @@
 //! Configured agents.
 
 use axum::Json;
-use axum::extract::{Path, State};
+use axum::extract::{Path, Query, State};
 use utoipa_axum::routes;
 use workspace_core::Result;
 use workspace_core::model::*;
 use workspace_core::rules::settings::{AgentFields, SettingsChange};
+use workspace_core::store::Paging;
 
 use super::Routes;
 use crate::app::App;
@@ -22,9 +23,12 @@ pub(super) fn routes() -> Routes {
 }
 
 /// List agents.
-#[utoipa::path(get, path = "/api/agents", responses((status = 200, body = List<AgentView>)))]
-async fn list(State(app): State<App>) -> Reply<List<AgentView>> {
-    Ok(Json(views(&app).await?))
+#[utoipa::path(
+    get, path = "/api/agents", params(Paging),
+    responses((status = 200, body = List<AgentView>))
+)]
+async fn list(State(app): State<App>, Query(paging): Query<Paging>) -> Reply<List<AgentView>> {
+    Ok(Json(views(&app, paging).await?))
 }
 
 /// Add an agent.
@@ -87,7 +91,7 @@ async fn health(
 #[utoipa::path(post, path = "/api/detect-agents", responses((status = 200, body = Detected)))]
 async fn detect(State(app): State<App>, By(by): By, Json(probe): Json<Probe>) -> Reply<Detected> {
     let problems = app.engine.agents().detect(&probe.toolchain, by).await?;
-    Ok(Json(Detected { agents: views(&app).await?.items, problems }))
+    Ok(Json(Detected { agents: views(&app, Paging::default()).await?.items, problems }))
 }
 
 async fn view(app: &App, name: &AgentName) -> Result<AgentView> {
@@ -95,7 +99,7 @@ async fn view(app: &App, name: &AgentName) -> Result<AgentView> {
     Ok(AgentView::new(app.settings().agent(name)?, &pauses, app.redactor()))
 }
 
-async fn views(app: &App) -> Result<List<AgentView>> {
-    let pauses = app.read(|it, _| it.pauses()).await?;
-    Ok(app.settings().agents.iter().map(|it| AgentView::new(it, &pauses, app.redactor())).collect())
+async fn views(app: &App, paging: Paging) -> Result<List<AgentView>> {
+    let (page, pauses) = app.read(move |it, _| Ok((it.agents(paging)?, it.pauses()?))).await?;
+    Ok(List::of(page, |it| AgentView::new(&it, &pauses, app.redactor())))
 }

@@ -28,7 +28,9 @@ async fn list(
     Query(filter): Query<ApprovalFilter>,
     Query(paging): Query<Paging>,
 ) -> Reply<List<ApprovalView>> {
-    Ok(Json(app.read(move |it, _| views(it, it.approvals(&of, &filter, paging)?)).await?))
+    let mut list = app.read(move |it, _| views(it, it.approvals(&of, &filter, paging)?)).await?;
+    list.items.iter_mut().for_each(|it| hide_secrets(&app, it));
+    Ok(Json(list))
 }
 
 /// Show an approval.
@@ -39,7 +41,14 @@ async fn show(State(app): State<App>, Path(id): Path<ApprovalId>) -> Reply<Appro
         let heading = it.headings([&approval.owner].into_iter())?.into_values().next();
         Ok(ApprovalView::new(approval, heading.unwrap_or_default()))
     });
-    Ok(Json(view.await?))
+    let mut view = view.await?;
+    hide_secrets(&app, &mut view);
+    Ok(Json(view))
+}
+
+/// A person may have typed a key into an answer, as part of a test command.
+fn hide_secrets(app: &App, view: &mut ApprovalView) {
+    view.response.iter_mut().for_each(|it| app.redactor().redact_json(it));
 }
 
 /// Answer an approval.

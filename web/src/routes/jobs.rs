@@ -4,6 +4,7 @@ use axum::Json;
 use axum::extract::{Path, Query, State};
 use utoipa_axum::routes;
 use workspace_core::model::*;
+use workspace_core::rules::job_actions;
 use workspace_core::store::*;
 
 use super::Routes;
@@ -37,8 +38,15 @@ async fn list(
 /// Show a job with its runs.
 #[utoipa::path(get, path = "/api/jobs/{id}", responses((status = 200, body = JobDetail)))]
 async fn show(State(app): State<App>, Path(id): Path<JobId>) -> Reply<JobDetail> {
-    let (job, runs) = app.read(move |it, _| Ok((it.get::<Job>(id.0)?, it.runs_of(id)?))).await?;
-    Ok(Json(JobDetail { summary: job.into(), history: runs.into_iter().map(Into::into).collect() }))
+    let detail = app.read(move |it, _| {
+        let job: Job = it.get(id.0)?;
+        Ok(JobDetail {
+            actions: job_actions(&job, it.block_of(&job.owner)?.as_ref()),
+            history: it.runs_of(id)?.into_iter().map(Into::into).collect(),
+            summary: job.into(),
+        })
+    });
+    Ok(Json(detail.await?))
 }
 
 /// Cancel a job, and end its processes.

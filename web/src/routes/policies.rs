@@ -1,10 +1,11 @@
 //! Review policies.
 
 use axum::Json;
-use axum::extract::{Path, State};
+use axum::extract::{Path, Query, State};
 use utoipa_axum::routes;
 use workspace_core::model::*;
 use workspace_core::rules::settings::{PolicyFields, SettingsChange};
+use workspace_core::store::Paging;
 
 use super::Routes;
 use crate::app::App;
@@ -17,9 +18,12 @@ pub(super) fn routes() -> Routes {
 }
 
 /// List policies. The first of each kind is the default.
-#[utoipa::path(get, path = "/api/policies", responses((status = 200, body = List<PolicyView>)))]
-async fn list(State(app): State<App>) -> Json<List<PolicyView>> {
-    Json(app.settings().policies.iter().map(PolicyView::from).collect())
+#[utoipa::path(
+    get, path = "/api/policies", params(Paging),
+    responses((status = 200, body = List<PolicyView>))
+)]
+async fn list(State(app): State<App>, Query(paging): Query<Paging>) -> Reply<List<PolicyView>> {
+    Ok(Json(List::of(app.read(move |it, _| it.policies(paging)).await?, |it| (&it).into())))
 }
 
 /// Add a policy.

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use axum::Json;
-use axum::extract::{Path, State};
+use axum::extract::{Path, Query, State};
 use utoipa_axum::routes;
 use workspace_core::model::*;
 use workspace_core::rules::settings::{PoolFields, SettingsChange};
@@ -20,10 +20,13 @@ pub(super) fn routes() -> Routes {
 }
 
 /// List the pools.
-#[utoipa::path(get, path = "/api/pools", responses((status = 200, body = List<PoolView>)))]
-async fn list(State(app): State<App>) -> Reply<List<PoolView>> {
-    let loads = app.read(|it, _| it.loads()).await?;
-    Ok(Json(app.settings().pools.iter().map(|pool| view(pool, &loads)).collect()))
+#[utoipa::path(
+    get, path = "/api/pools", params(Paging),
+    responses((status = 200, body = List<PoolView>))
+)]
+async fn list(State(app): State<App>, Query(paging): Query<Paging>) -> Reply<List<PoolView>> {
+    let (page, loads) = app.read(move |it, _| Ok((it.pools(paging)?, it.loads()?))).await?;
+    Ok(Json(List::of(page, |pool| view(&pool, &loads))))
 }
 
 /// Change, enable or disable a pool. No running job is stopped.

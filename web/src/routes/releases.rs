@@ -215,13 +215,14 @@ async fn test_runs(
     Path(key): Path<Key>,
     Query(paging): Query<Paging>,
 ) -> Reply<List<TestRunView>> {
-    Ok(Json(List::of(app.read(move |it, _| it.test_runs(&key, paging)).await?, Into::into)))
+    let page = app.read(move |it, _| it.test_runs(&key, paging)).await?;
+    Ok(Json(List::of(page, |it| TestRunView::new(it, app.redactor()))))
 }
 
 /// Show a test run.
 #[utoipa::path(get, path = "/api/test-runs/{id}", responses((status = 200, body = TestRunView)))]
 async fn test_run(State(app): State<App>, Path(id): Path<TestRunId>) -> Reply<TestRunView> {
-    Ok(Json(app.read(move |it, _| it.get::<TestRun>(id.0)).await?.into()))
+    Ok(Json(TestRunView::new(app.read(move |it, _| it.get(id.0)).await?, app.redactor())))
 }
 
 async fn send(app: &App, key: Key, command: ReleaseCommand, by: Origin) -> Reply<ReleaseDetail> {
@@ -236,6 +237,7 @@ async fn changed(app: &App, receipt: Receipt) -> Result<ReleaseDetail> {
 }
 
 pub(crate) async fn detail(app: &App, key: Key) -> Result<ReleaseDetail> {
+    let redactor = app.redactor().clone();
     app.read(move |it, home| {
         let release = it.release(&key)?;
         let bugs = it.open_bugs(std::slice::from_ref(&release))?;
@@ -250,9 +252,9 @@ pub(crate) async fn detail(app: &App, key: Key) -> Result<ReleaseDetail> {
             locked: Locked::of(&release),
             usage: it.usage(&release.owner())?,
             autopilot: release.autopilot,
-            test: release.test,
+            test: shown(&release.test, &redactor),
             agent: release.agent,
-            test_run: test_run.map(Into::into),
+            test_run: test_run.map(|it| TestRunView::new(it, &redactor)),
             confirmed: release.confirmation.is_some(),
             open_bugs: bugs.into_iter().map(Into::into).collect(),
             bug_rounds: release.bug_rounds,

@@ -1,11 +1,12 @@
 //! Registered repos.
 
 use axum::Json;
-use axum::extract::{Path, State};
+use axum::extract::{Path, Query, State};
 use utoipa_axum::routes;
 use workspace_core::Result;
 use workspace_core::model::*;
 use workspace_core::secret::redact_url;
+use workspace_core::store::Paging;
 use workspace_core::tools::Scan;
 
 use super::Routes;
@@ -24,9 +25,13 @@ pub(super) fn routes() -> Routes {
 }
 
 /// List repos.
-#[utoipa::path(get, path = "/api/repos", responses((status = 200, body = List<RepoView>)))]
-async fn list(State(app): State<App>) -> Json<List<RepoView>> {
-    Json(app.settings().repos.iter().map(|it| RepoView::new(it, app.redactor())).collect())
+#[utoipa::path(
+    get, path = "/api/repos", params(Paging),
+    responses((status = 200, body = List<RepoView>))
+)]
+async fn list(State(app): State<App>, Query(paging): Query<Paging>) -> Reply<List<RepoView>> {
+    let page = app.read(move |it, _| it.repos(paging)).await?;
+    Ok(Json(List::of(page, |it| RepoView::new(&it, app.redactor()))))
 }
 
 /// Register a repo. It answers once the repo is mirrored.

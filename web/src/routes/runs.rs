@@ -19,6 +19,7 @@ pub(super) fn routes() -> Routes {
     Routes::default()
         .routes(routes!(list))
         .routes(routes!(show))
+        .routes(routes!(diagnose))
         .routes(routes!(events))
         .routes(routes!(stream))
 }
@@ -40,6 +41,15 @@ async fn list(
 #[utoipa::path(get, path = "/api/runs/{id}", responses((status = 200, body = RunView)))]
 async fn show(State(app): State<App>, Path(id): Path<RunId>) -> Reply<RunView> {
     Ok(Json(app.read(move |it, _| it.get::<Run>(id.0)).await?.into()))
+}
+
+/// Show why a run went as it did: its error, its last events and the ends of its logs.
+#[utoipa::path(
+    get, path = "/api/runs/{id}/diagnosis",
+    responses((status = 200, body = DiagnosisView))
+)]
+async fn diagnose(State(app): State<App>, Path(id): Path<RunId>) -> Reply<DiagnosisView> {
+    Ok(Json(app.read(move |it, _| it.diagnosis(id)).await?.into()))
 }
 
 /// List the lines of its transcript, oldest first.

@@ -2,13 +2,13 @@
 
 use std::sync::Arc;
 
-use axum::extract::{Path, State};
+use axum::extract::{Path, Query, State};
 use axum::http::HeaderMap;
 use axum::http::header::SET_COOKIE;
 use axum::response::IntoResponse;
 use axum::{Extension, Json};
 use utoipa_axum::routes;
-use workspace_core::store::Revocation;
+use workspace_core::store::{Paging, Revocation};
 use workspace_core::{Code, Error};
 
 use super::Routes;
@@ -64,9 +64,12 @@ async fn own(proof: Option<Extension<Proof>>) -> Reply<Paired> {
 }
 
 /// List the paired devices, oldest first.
-#[utoipa::path(get, path = "/api/sessions", responses((status = 200, body = List<SessionView>)))]
-async fn list(State(app): State<App>) -> Reply<List<SessionView>> {
-    Ok(Json(app.read(|it, _| it.sessions()).await?.into_iter().map(Into::into).collect()))
+#[utoipa::path(
+    get, path = "/api/sessions", params(Paging),
+    responses((status = 200, body = List<SessionView>))
+)]
+async fn list(State(app): State<App>, Query(paging): Query<Paging>) -> Reply<List<SessionView>> {
+    Ok(Json(List::of(app.read(move |it, _| it.live_sessions(paging)).await?, Into::into)))
 }
 
 /// End every session, and its open streams.
