@@ -34,6 +34,7 @@ impl Engine {
     /// Opens the home's database, and goes on with whatever was unfinished.
     /// The caller must hold the home's lock.
     pub async fn start(machine: Machine, Options { faults, no_dispatch }: Options) -> Result<Self> {
+        workspace_core::process::end_strays(machine.home.root().into()).await;
         let (path, hook) = (machine.home.database(), faults.clone());
         let (store, mut changes) =
             tokio::task::spawn_blocking(move || Store::open(&path, hook)).await??;

@@ -25,7 +25,8 @@ pub(crate) async fn attempt(tree: &Arc<Tree>, operation: &Operation) -> Result<O
         _ => enter(tree, &mut context, owner, task.place()).await?,
     };
     tracing::info!(%owner, %id, task = task.name(), "operation started");
-    let result = work::perform(&context, &scope, task).await;
+    let work = work::perform(&context, &scope, task);
+    let result = tree.faults.watching(format!("{}#{id}", task.name()), work).await;
     tree.faults.reach(format_args!("performed {}", task.name()))?;
     result
 }

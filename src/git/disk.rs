@@ -8,12 +8,13 @@ use std::path::{Path, PathBuf};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
+use crate::faults::{carried, effect};
 use crate::{Error, Result};
 
 pub async fn blocking<T: Send + 'static>(
     work: impl FnOnce() -> Result<T> + Send + 'static,
 ) -> Result<T> {
-    tokio::task::spawn_blocking(work).await?
+    tokio::task::spawn_blocking(carried(work)).await?
 }
 
 /// For `map_err`: "Could not {verb} {path}: {cause}".
@@ -49,7 +50,7 @@ pub fn write(path: &Path, content: &[u8]) -> Result<()> {
         file.persist(path)?;
         Ok(())
     };
-    replace().map_err(failed("write", path))
+    effect(format_args!("write {path:?}"), replace).map_err(failed("write", path))
 }
 
 /// `None` also for a file in a format that is no longer ours.
@@ -63,6 +64,10 @@ pub async fn write_json(path: PathBuf, value: &impl Serialize) -> Result<()> {
     blocking(move || write(&path, &bytes)).await
 }
 
+pub fn rename(from: &Path, to: &Path) -> io::Result<()> {
+    effect(format_args!("rename {from:?}"), || fs::rename(from, to))
+}
+
 /// Removes a file or a whole folder, if it is there.
 pub async fn remove_all(path: PathBuf) -> Result<()> {
     blocking(move || remove(&path)).await
@@ -70,13 +75,15 @@ pub async fn remove_all(path: PathBuf) -> Result<()> {
 
 pub fn remove(path: &Path) -> Result<()> {
     let Ok(found) = path.symlink_metadata() else { return Ok(()) };
-    if !found.is_dir() {
-        return fs::remove_file(path).map_err(failed("remove", path));
-    }
-    // Some tools, Go for one, make their cache folders read-only.
-    let removed = fs::remove_dir_all(path).or_else(|_| {
-        make_writable(path)?;
-        fs::remove_dir_all(path)
+    let removed = effect(format_args!("remove {path:?}"), || {
+        if !found.is_dir() {
+            return fs::remove_file(path);
+        }
+        // Some tools, Go for one, make their cache folders read-only.
+        fs::remove_dir_all(path).or_else(|_| {
+            make_writable(path)?;
+            fs::remove_dir_all(path)
+        })
     });
     removed.map_err(failed("remove", path))
 }

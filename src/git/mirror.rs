@@ -92,9 +92,8 @@ impl Mirror {
             let draft = Self::at(&self.machine, &self.repo, &self.path.with_extension("git.new"));
             let made = async {
                 draft.create(branch).await?;
-                tokio::fs::rename(&draft.path, &self.path)
-                    .await
-                    .map_err(failed("create", &self.path))
+                let (from, to) = (draft.path.clone(), self.path.clone());
+                blocking(move || disk::rename(&from, &to).map_err(failed("create", &to))).await
             };
             if let Err(cause) = made.await {
                 remove_all(draft.path.to_path_buf()).await?;
@@ -237,7 +236,7 @@ impl Mirror {
         let (path, doomed) = (self.path.clone(), self.path.with_extension("git.new"));
         blocking(move || {
             disk::remove(&doomed)?;
-            std::fs::rename(&path, &doomed).map_err(failed("remove", &path))?;
+            disk::rename(&path, &doomed).map_err(failed("remove", &path))?;
             disk::remove(&doomed)
         })
         .await

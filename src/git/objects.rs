@@ -8,6 +8,7 @@ use git2::{ErrorCode, Oid, Repository, Signature, Sort};
 
 use super::command::path_of;
 use super::disk::blocking;
+use crate::faults::effect;
 use crate::model::{Branch, Change, Sha, Tip};
 use crate::{Code, Error, Result};
 
@@ -41,6 +42,16 @@ impl Objects {
         blocking(move || work(&Repository::open(path)?)).await
     }
 
+    /// For work that moves a ref.
+    pub(super) async fn update(
+        &self,
+        what: String,
+        work: impl FnOnce(&Repository) -> Result<()> + Send + 'static,
+    ) -> Result<()> {
+        self.with(move |repo| effect(format_args!("{what} in {:?}", repo.path()), || work(repo)))
+            .await
+    }
+
     /// The commit that a ref points to.
     pub async fn get(&self, name: &str) -> Result<Option<Sha>> {
         let name = name.to_owned();
@@ -49,14 +60,19 @@ impl Objects {
 
     pub async fn set(&self, name: &str, commit: &Sha) -> Result<()> {
         let (name, commit) = (name.to_owned(), oid(commit));
-        self.with(move |repo| Ok(repo.reference(&name, commit, true, "workspace").map(drop)?)).await
+        self.update(format!("set {name}"), move |repo| {
+            Ok(repo.reference(&name, commit, true, "workspace").map(drop)?)
+        })
+        .await
     }
 
     pub async fn delete(&self, name: &str) -> Result<()> {
         let name = name.to_owned();
-        self.with(move |repo| match found(repo.find_reference(&name))? {
-            Some(mut reference) => Ok(reference.delete()?),
-            None => Ok(()),
+        self.update(format!("delete {name}"), move |repo| {
+            match found(repo.find_reference(&name))? {
+                Some(mut reference) => Ok(reference.delete()?),
+                None => Ok(()),
+            }
         })
         .await
     }

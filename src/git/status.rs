@@ -232,7 +232,7 @@ impl Worktree {
                     to.as_mut_os_string().push("~");
                 }
                 fs::create_dir_all(to.parent().unwrap_or(&folder))
-                    .and_then(|()| fs::rename(&from, &to))
+                    .and_then(|()| disk::rename(&from, &to))
                     .map_err(failed("keep", &from))?;
             }
             Ok(())

@@ -137,7 +137,7 @@ impl Mirror {
             let doomed = private.join("removed");
             disk::remove(&doomed)?;
             if folder.exists() {
-                fs::rename(&folder, &doomed).map_err(failed("remove", &folder))?;
+                disk::rename(&folder, &doomed).map_err(failed("remove", &folder))?;
             }
             disk::remove(&doomed)?;
             disk::remove(&private)
@@ -189,13 +189,17 @@ impl Worktree {
     pub async fn attach(&self, name: &str, commit: &Sha) -> Result<()> {
         self.mirror.objects.set(name, commit).await?;
         let name = name.to_owned();
-        Objects::new(&self.path).with(move |repo| Ok(repo.set_head(&name)?)).await
+        Objects::new(&self.path)
+            .update("attach".into(), move |repo| Ok(repo.set_head(&name)?))
+            .await
     }
 
     /// No file changes.
     pub async fn detach(&self, commit: &Sha) -> Result<()> {
         let commit = oid(commit);
-        Objects::new(&self.path).with(move |repo| Ok(repo.set_head_detached(commit)?)).await
+        Objects::new(&self.path)
+            .update("detach".into(), move |repo| Ok(repo.set_head_detached(commit)?))
+            .await
     }
 
     /// A place for our own notes, which goes when the worktree does and is never committed.

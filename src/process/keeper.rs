@@ -24,9 +24,11 @@ use super::os;
 pub const MODE: &str = "__keep";
 /// The descriptor of the pipe whose other end the daemon holds.
 pub(super) const LIFELINE: i32 = 3;
+/// The variable that gives each process of the tree its keeper's id, in case that is killed.
+pub(super) const MARK: &str = "WORKSPACE_KEEPER";
 
 /// How long after TERM the KILL follows.
-const GRACE: Duration = Duration::from_secs(5);
+pub(super) const GRACE: Duration = Duration::from_secs(5);
 const ENDED: u8 = 128 + 15;
 
 pub fn main(arguments: &[OsString]) -> ExitCode {
@@ -73,7 +75,11 @@ async fn keep(folder: &OsString, program: &OsString, arguments: &[OsString]) -> 
         }
     };
 
-    let child = Command::new(program).args(arguments).process_group(0).spawn()?;
+    let child = Command::new(program)
+        .args(arguments)
+        .env(MARK, std::process::id().to_string())
+        .process_group(0)
+        .spawn()?;
     let mut tree = Tree { command: Pid::from_child(&child), exit: None };
     while tree.reap() && tree.exit.is_none() {
         tokio::select! {

@@ -4,6 +4,7 @@ mod capture;
 mod environment;
 pub mod keeper;
 pub mod os;
+mod strays;
 
 use std::ffi::OsString;
 use std::io::PipeWriter;
@@ -18,8 +19,9 @@ use tokio::process::{Child, ChildStderr, ChildStdin, ChildStdout, Command};
 
 pub use capture::Capture;
 pub use environment::Environment;
+pub use strays::end_strays;
 
-use crate::{Error, Result};
+use crate::{Error, Result, faults};
 
 /// Starts processes through the keeper mode of our own binary.
 #[derive(Clone, Debug)]
@@ -41,6 +43,7 @@ pub struct Spec {
 pub struct Kept {
     keeper: Child,
     lifeline: Option<PipeWriter>,
+    folder: PathBuf,
 }
 
 pub struct Pipes {
@@ -65,6 +68,7 @@ impl Launcher {
         let failed = |cause: &dyn std::fmt::Display| {
             Error::io(format!("start a process in {}", spec.folder.display()), cause)
         };
+        faults::pass(format_args!("before {:?} in {:?}", spec.words, spec.folder));
         let (watched, lifeline) = std::io::pipe().map_err(|cause| failed(&cause))?;
         let mut keeper = Command::new(&*self.binary)
             .arg(keeper::MODE)
@@ -73,6 +77,7 @@ impl Launcher {
             .current_dir(&spec.folder)
             .env_clear()
             .envs(spec.environment.variables())
+            .env_remove(keeper::MARK)
             .stdin(Stdio::piped())
             .stdout(Stdio::piped())
             .stderr(Stdio::piped())
@@ -85,7 +90,7 @@ impl Launcher {
             stdout: keeper.stdout.take().expect("stdout is piped"),
             stderr: keeper.stderr.take().expect("stderr is piped"),
         };
-        Ok((Kept { keeper, lifeline: Some(lifeline) }, pipes))
+        Ok((Kept { keeper, lifeline: Some(lifeline), folder: spec.folder.clone() }, pipes))
     }
 
     /// Runs a command to its end, and keeps at most `keep` bytes of each stream.
@@ -119,6 +124,7 @@ impl Launcher {
             }
         };
         drop(reading);
+        faults::pass(format_args!("after {:?} in {:?}", spec.words, spec.folder));
         Ok(Output { exit, stdout: out.finish(), stderr: err.finish() })
     }
 }
@@ -127,7 +133,11 @@ impl Kept {
     /// Waits until the process and all that it started are gone, and gives its exit code.
     pub async fn wait(&mut self) -> i32 {
         const KILLED: i32 = 128 + 9;
-        self.keeper.wait().await.ok().and_then(|status| status.code()).unwrap_or(KILLED)
+        let exit = self.keeper.wait().await.ok().and_then(|status| status.code());
+        if exit.is_none() {
+            end_strays(self.folder.clone()).await;
+        }
+        exit.unwrap_or(KILLED)
     }
 
     /// Ends the tree, and waits until it is gone.

@@ -4,9 +4,12 @@ pub use platform::*;
 
 #[cfg(target_os = "linux")]
 mod platform {
+    use std::path::Path;
     use std::{fs, io, iter};
 
     use rustix::process::{Pid, Signal, getpid, kill_process, set_child_subreaper};
+
+    use crate::process::keeper::{MARK, MODE};
 
     /// Makes this process the parent of every descendant whose own parent exits.
     pub fn adopt_orphans() -> io::Result<()> {
@@ -20,9 +23,7 @@ mod platform {
 
     /// Signals every descendant of this process.
     pub fn signal_tree(_command: Pid, signal: Signal) {
-        let names = fs::read_dir("/proc").into_iter().flatten().flatten().map(|it| it.file_name());
-        let pids = names.filter_map(|name| name.to_str()?.parse().ok());
-        let descendants: Vec<i32> = pids.filter(|pid| is_descendant(*pid)).collect();
+        let descendants: Vec<i32> = pids().filter(|pid| is_descendant(*pid)).collect();
         for pid in descendants.into_iter().filter_map(Pid::from_raw) {
             // It may have exited since it was listed.
             let _ = kill_process(pid, signal);
@@ -35,11 +36,58 @@ mod platform {
         iter::successors(parent(pid), |pid| parent(*pid)).any(|ancestor| ancestor == me)
     }
 
+    /// The processes in or below a folder whose keeper is gone, with their descendants and the
+    /// rest of that keeper's session. Only they have their variables read.
+    pub fn strays(folder: &Path) -> Vec<Pid> {
+        let me = getpid().as_raw_pid();
+        let lost_keeper = |pid: i32| {
+            fs::read_link(format!("/proc/{pid}/cwd")).ok().filter(|it| it.starts_with(folder))?;
+            let variables = fs::read(format!("/proc/{pid}/environ")).ok()?;
+            let mut variables = variables.split(|byte| *byte == 0);
+            let mark = variables.find_map(|it| it.strip_prefix(format!("{MARK}=").as_bytes()))?;
+            let keeper: i32 = str::from_utf8(mark).ok()?.parse().ok()?;
+            let lives = words(keeper).split(|byte| *byte == 0).nth(1) == Some(MODE.as_bytes());
+            (!lives).then_some((pid, keeper))
+        };
+        let (found, keepers): (Vec<_>, Vec<_>) = pids().filter_map(lost_keeper).unzip();
+        if found.is_empty() {
+            return Vec::new();
+        }
+        // A live process with the keeper's id is a stranger, and so is the session that it leads.
+        let is_lost = |session: i32| keepers.contains(&session) && words(session).is_empty();
+        let is_stray = |pid: &i32| {
+            // A stray may have started this daemon.
+            let line = iter::successors(Some(*pid), |pid| parent(*pid));
+            line.take_while(|it| *it != me)
+                .any(|it| found.contains(&it) || stat(it, 3).is_some_and(is_lost))
+        };
+        pids().filter(is_stray).filter_map(Pid::from_raw).collect()
+    }
+
+    pub fn is_running(pid: Pid) -> bool {
+        !words(pid.as_raw_pid()).is_empty()
+    }
+
+    /// A process's command line. One that has exited has none.
+    fn words(pid: i32) -> Vec<u8> {
+        fs::read(format!("/proc/{pid}/cmdline")).unwrap_or_default()
+    }
+
+    fn pids() -> impl Iterator<Item = i32> {
+        let names = fs::read_dir("/proc").into_iter().flatten().flatten().map(|it| it.file_name());
+        names.filter_map(|name| name.to_str()?.parse().ok())
+    }
+
     fn parent(pid: i32) -> Option<i32> {
+        stat(pid, 1)
+    }
+
+    /// One of the fields that follow the program's name: state, parent, group, session.
+    fn stat(pid: i32, field: usize) -> Option<i32> {
         let stat = fs::read(format!("/proc/{pid}/stat")).ok()?;
-        // The program's name, in parentheses, may hold any byte. State and parent follow it.
+        // The name, in parentheses, may hold any byte.
         let fields = stat.rsplit(|byte| *byte == b')').next()?;
-        str::from_utf8(fields).ok()?.split_whitespace().nth(1)?.parse().ok()
+        str::from_utf8(fields).ok()?.split_whitespace().nth(field)?.parse().ok()
     }
 }
 
@@ -47,6 +95,7 @@ mod platform {
 #[cfg(not(target_os = "linux"))]
 mod platform {
     use std::io;
+    use std::path::Path;
 
     use rustix::process::{Pid, Signal, kill_process_group, test_kill_process_group};
 
@@ -60,6 +109,15 @@ mod platform {
 
     pub fn signal_tree(command: Pid, signal: Signal) {
         let _ = kill_process_group(command, signal);
+    }
+
+    /// Without `/proc`, nothing ties a process to a keeper that is gone.
+    pub fn strays(_folder: &Path) -> Vec<Pid> {
+        Vec::new()
+    }
+
+    pub fn is_running(pid: Pid) -> bool {
+        rustix::process::test_kill_process(pid).is_ok()
     }
 
     /// Ancestry is lost here when a parent exits, so it tells nothing.

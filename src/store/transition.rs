@@ -36,6 +36,9 @@ impl Store {
             let idempotency = request.origin.idempotency.clone();
             let mut changes = Vec::new();
             let receipt = commit_once(connection, shared, idempotency, |writes| {
+                shared
+                    .faults
+                    .reach(format_args!("decide {} {:?}", request.owner, request.command))?;
                 let settings = shared.settings.read().expect("no holder panics").clone();
                 let before = load::state(writes.connection, settings, &request)?;
                 let (after, receipt) = rules::decide(&before, request, Timestamp::now())?;
@@ -74,6 +77,7 @@ pub(super) fn commit_once<T: Serialize + DeserializeOwned>(
     idempotency: Option<Idempotency>,
     apply: impl FnOnce(&Writes) -> Result<T>,
 ) -> Result<T> {
+    shared.faults.reach(format_args!("begin"))?;
     let transaction = connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
     if let Some(idempotency) = &idempotency
         && let Some(earlier) = replay(&transaction, idempotency)?
@@ -88,6 +92,7 @@ pub(super) fn commit_once<T: Serialize + DeserializeOwned>(
     }
     shared.faults.reach(format_args!("commit"))?;
     transaction.commit()?;
+    let _ = shared.faults.reach(format_args!("after commit"));
     Ok(receipt)
 }
 

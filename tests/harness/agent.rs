@@ -214,11 +214,16 @@ impl Job {
     /// Runs a script as the agent's own child, with its environment and in its folder.
     #[track_caller]
     pub fn sh(&mut self, script: &str) -> Output {
+        self.try_sh(script).expect("the script to end")
+    }
+
+    /// `None` if the process was ended first.
+    pub fn try_sh(&mut self, script: &str) -> Option<Output> {
         self.order(json!({"sh": script}));
-        let ran = self.read().expect("the script to end");
+        let ran = self.read()?;
         let status = ran["status"].as_i64().map(|it| it as i32);
         let (stdout, stderr) = (text(&ran["stdout"]), text(&ran["stderr"]));
-        Output { line: script.into(), status, stdout, stderr }
+        Some(Output { line: script.into(), status, stdout, stderr })
     }
 
     /// Starts a process that outlives its parent, and gives its id. On Linux it has a session of

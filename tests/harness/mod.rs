@@ -28,6 +28,7 @@ mod world;
 use std::time::{Duration, Instant};
 
 pub use agent::{Job, designs, failed_review, passed_review};
+pub use faults::{Directing, Director};
 pub use flow::{FINALS, PUBLISH};
 pub use output::Output;
 pub use repo::Repo;

@@ -25,7 +25,8 @@ pub(super) async fn conduct(
 ) {
     let Claim { owner, job, run, .. } = &claim;
     tracing::info!(%owner, %job, %run, "run started");
-    let end = contained(attempt(&claim, controls, cancel)).await.unwrap_or_else(RunEnd::Failed);
+    let work = claim.tree.faults.watching(format!("job#{job}"), attempt(&claim, controls, cancel));
+    let end = contained(work).await.unwrap_or_else(RunEnd::Failed);
     tracing::info!(%owner, %job, %run, "run ended");
     if let Err(error) = claim.report(JobCommand::End { run: *run, end }).await {
         tracing::error!(%owner, %run, %error, "a run's end was refused");
