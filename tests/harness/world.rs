@@ -40,7 +40,9 @@ impl World {
         let bin = tempfile::tempdir_in(env!("CARGO_TARGET_TMPDIR")).unwrap();
         for program in [env!("CARGO_BIN_EXE_workspace"), env!("CARGO_BIN_EXE_scripted-agent")] {
             let name = Path::new(program).file_name().unwrap();
-            fs::hard_link(program, bin.path().join(name)).unwrap();
+            // A long run is given copies, so that it tests one build from start to end.
+            let copy = std::env::var_os("TEST_PROGRAMS").map(|it| Path::new(&it).join(name));
+            fs::hard_link(copy.unwrap_or(program.into()), bin.path().join(name)).unwrap();
         }
         let variables = [
             ("PATH", bin.path().into()),

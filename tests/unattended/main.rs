@@ -1,0 +1,9 @@
+//! What keeps a night's work safe: guards, limits, bounded output, backups and checks.
+
+#[path = "../harness/mod.rs"]
+mod harness;
+
+#[test]
+fn every_file_is_a_module() {
+    harness::assert_no_forgotten_modules("unattended");
+}
