@@ -150,6 +150,10 @@ impl Engine {
         self.send_to_job(id, JobCommand::Retry, origin).await
     }
 
+    pub async fn steer_job(&self, id: JobId, text: String, origin: Origin) -> Result<Receipt> {
+        self.send_to_job(id, JobCommand::Steer { text }, origin).await
+    }
+
     async fn send_to_job(&self, id: JobId, command: JobCommand, origin: Origin) -> Result<Receipt> {
         let job: Job = self.store().read(move |it| it.get(id.0)).await?;
         self.tree.send(&job.owner, Command::Job(id, command), origin).await

@@ -180,6 +180,9 @@ impl PoolState {
             let (actor, _) = Actor::spawn_linked(None, RunActor, claim, myself.get_cell())
                 .await
                 .map_err(Error::internal)?;
+            if !job.steering.is_empty() {
+                let _ = actor.cast(RunMsg::Changed);
+            }
             self.runs.insert(run, (job.id, actor));
         }
         Ok(())

@@ -29,6 +29,9 @@ pub struct Job {
     pub error: Option<Error>,
     /// The last one is the current run while the job is active.
     pub runs: Vec<RunId>,
+    /// What a person has told it in mid-run. Each of its runs is told all of it.
+    #[serde(default)]
+    pub steering: Vec<String>,
     pub created_at: Timestamp,
     pub finished_at: Option<Timestamp>,
 }
@@ -207,4 +210,6 @@ words!(RunEventKind {
     ToolResult,
     /// Standard error, lines outside the protocol, retries.
     Log,
+    /// A person's direction, as it was passed to the agent.
+    Steer,
 });

@@ -80,6 +80,7 @@ impl Briefing {
             tests_passed,
             environment: environment(machine, settings.repo(&first.name)?, first)?,
             raw_output: home.raw_output(self.run.id),
+            extras: Default::default(),
             repos,
         })
     }

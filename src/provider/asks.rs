@@ -75,7 +75,10 @@ impl Asks {
 
     /// Closes the request that `control` answers, and says whether there was one.
     pub fn settle(&mut self, control: &Control) -> bool {
-        let (Control::Permission { request, .. } | Control::Answer { request, .. }) = control;
+        let (Control::Permission { request, .. } | Control::Answer { request, .. }) = control
+        else {
+            return false;
+        };
         match (control, self.open.get(request)) {
             (Control::Permission { decision, .. }, Some(Open::Permission(fingerprint))) => {
                 if *decision == Permission::GrantSession {

@@ -66,6 +66,7 @@ enum Line {
 async fn work(wire: &mut Wire, task: &Task<'_>) -> Step<Value> {
     wire.start(&task.launch.spec)?;
     wire.send(job_line(task));
+    wire.steerable = true;
     let end = loop {
         let message = match wire.next().await? {
             Incoming::Message(message) => message,
@@ -77,6 +78,10 @@ async fn work(wire: &mut Wire, task: &Task<'_>) -> Step<Value> {
                     line["reason"] = reason.into();
                 }
                 wire.send(line);
+                continue;
+            }
+            Incoming::Control(Control::Steer { text }) => {
+                wire.send(json!({"type": "steer", "text": text}));
                 continue;
             }
             // The protocol has no questions in mid-run.
@@ -134,6 +139,12 @@ fn job_line(Task { assignment: job, launch }: &Task) -> Value {
     });
     if let Some(passed) = job.tests_passed {
         line["test"] = json!({"passed": passed});
+    }
+    if let Some(server) = &job.extras.mcp {
+        line["mcp"] = json!(server);
+    }
+    if !job.extras.images.is_empty() {
+        line["images"] = job.extras.images.iter().map(|it| it.to_str()).collect();
     }
     line
 }

@@ -22,24 +22,32 @@ pub struct Confinement {
     pub network: bool,
     /// Whether a sandbox enforces the reach. Without one, each command is ruled on.
     pub sandboxed: bool,
+    /// It has only the tools of an MCP server, so it runs no command and needs no sandbox.
+    pub coordinates: bool,
     pub worktrees: Vec<PathBuf>,
 }
 
 impl Confinement {
     pub fn of(task: &Task) -> Self {
         let agent = task.launch.agent;
+        let coordinates = task.assignment.extras.mcp.is_some();
         let reach = match agent.sandbox {
-            _ if !task.assignment.kind.writes() => Reach::ReadOnly,
+            _ if coordinates || !task.assignment.kind.writes() => Reach::ReadOnly,
             Sandbox::WorkspaceWrite => Reach::Worktrees,
             Sandbox::FullAccess => Reach::Everything,
         };
         Self {
             reach,
             policy: agent.approval_policy,
-            network: agent.network || reach == Reach::Everything,
+            network: agent.network && !coordinates || reach == Reach::Everything,
+            coordinates,
             sandboxed: reach != Reach::Everything,
             worktrees: task.assignment.repos.iter().map(|repo| repo.path.clone()).collect(),
         }
+    }
+
+    pub fn needs_sandbox(&self) -> bool {
+        self.sandboxed && !self.coordinates
     }
 
     /// Goes on without the sandbox, and says so, unless the coder could then run nothing.

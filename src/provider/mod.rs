@@ -5,6 +5,7 @@ mod claude;
 mod codex;
 mod command;
 mod confinement;
+mod extras;
 mod pipes;
 mod placeholders;
 mod program;
@@ -19,7 +20,7 @@ use std::time::Duration;
 
 use futures_util::future::BoxFuture;
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
+use serde_json::{Value, json};
 use tokio::sync::mpsc;
 use tokio_util::sync::CancellationToken;
 use utoipa::ToSchema;
@@ -30,6 +31,7 @@ use crate::model::{
 };
 use crate::process::{Environment, Spec};
 use crate::{Code, Error, Machine, Result};
+pub use extras::{Extras, McpServer};
 pub use program::locate;
 use raw_output::RawOutput;
 use wire::Wire;
@@ -59,6 +61,7 @@ pub struct Assignment {
     /// Still holds the model keys: the CLI needs them, and its commands do not get them.
     pub environment: Environment,
     pub raw_output: PathBuf,
+    pub extras: Extras,
 }
 
 #[derive(Clone, Debug)]
@@ -77,6 +80,8 @@ pub enum Signal {
     Session(String),
     /// A whole message, cut to size but not redacted.
     Said(RunEventKind, String),
+    /// In a conversation, the next piece of a message that will also be said whole. Not redacted.
+    Delta(String),
     /// To be added to this run's total.
     Usage(Usage),
     /// The run's time limits stand still until a [`Control`] answers it.
@@ -85,11 +90,22 @@ pub enum Signal {
     Withdrawn { request: String },
 }
 
-/// A person's word to a run. One that matches no open request is dropped.
+/// A person's word to a run. An answer that matches no open request is dropped.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Control {
-    Permission { request: String, decision: Permission, reason: Option<String> },
-    Answer { request: String, text: String },
+    Permission {
+        request: String,
+        decision: Permission,
+        reason: Option<String>,
+    },
+    Answer {
+        request: String,
+        text: String,
+    },
+    /// A new direction, for the work under way.
+    Steer {
+        text: String,
+    },
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize, ToSchema)]
@@ -158,6 +174,35 @@ struct Task<'a> {
     assignment: &'a Assignment,
 }
 
+impl Task<'_> {
+    fn is_conversation(&self) -> bool {
+        self.assignment.extras.conversation
+    }
+
+    /// The job's output, from the model's last message.
+    fn output_in(&self, message: &str) -> Step<Value> {
+        if !self.is_conversation() {
+            return Ok(schema::output_in(self.launch.agent, message)?);
+        }
+        if message.trim().is_empty() {
+            return Err(
+                program::failure(self.launch.agent, Code::InvalidOutput, "gave no reply.").into()
+            );
+        }
+        Ok(json!({"reply": message, "actions": []}))
+    }
+
+    /// What the model is told when a person steers it.
+    fn steering(&self, text: &str) -> String {
+        if self.is_conversation() {
+            return text.to_owned();
+        }
+        format!(
+            "The user, who is watching, says:\n{text}\n\nAct on it, then give your whole result."
+        )
+    }
+}
+
 /// How to start an agent's program, for a job or for a health check.
 struct Launch<'a> {
     agent: &'a Agent,
@@ -172,6 +217,14 @@ impl Launch<'_> {
         let mut spec = self.spec.clone();
         spec.words.extend(arguments.into_iter().map(Into::into));
         spec
+    }
+
+    /// Writes a file that only this run reads.
+    async fn write(&self, name: &str, content: String) -> Result<PathBuf> {
+        let path = self.scratch.join(name);
+        let written = tokio::fs::write(&path, content).await;
+        written.map_err(|cause| Error::io(format!("write {}", path.display()), cause))?;
+        Ok(path)
     }
 
     /// The temp folder of the agent's commands. The machine's own may hold other worktrees.

@@ -41,6 +41,11 @@ pub struct Wire {
     asks: Asks,
     /// Answers that needed no person.
     rulings: VecDeque<Control>,
+    /// On once the agent has its prompt. Until then `steering` waits.
+    pub steerable: bool,
+    steering: VecDeque<String>,
+    /// What is left for the pieces of a conversation's messages.
+    delta_room: usize,
     session: String,
     transcript_room: Option<usize>,
     silent_since: Instant,
@@ -73,6 +78,9 @@ impl Wire {
             stderr_tail: String::new(),
             asks: Asks::default(),
             rulings: VecDeque::new(),
+            steerable: false,
+            steering: VecDeque::new(),
+            delta_room: TRANSCRIPT_BYTES,
             session: String::new(),
             transcript_room: Some(TRANSCRIPT_BYTES),
             silent_since: Instant::now(),
@@ -89,8 +97,12 @@ impl Wire {
 
     /// Runs a short command of the agent's program to its end.
     pub async fn output(&self, spec: &Spec) -> Step<Output> {
+        self.long_output(spec, EXCERPT_BYTES).await
+    }
+
+    pub async fn long_output(&self, spec: &Spec, keep: usize) -> Step<Output> {
         let limit = self.machine.config.silence_timeout;
-        let output = self.machine.launcher.run(spec, &[], limit, EXCERPT_BYTES).await?;
+        let output = self.machine.launcher.run(spec, &[], limit, keep).await?;
         if matches!(output.exit, Some(126 | 127)) {
             return Err(not_installed(&self.agent, &String::from_utf8_lossy(&output.stderr)).into());
         }
@@ -103,12 +115,16 @@ impl Wire {
         }
     }
 
-    /// The next JSON object from the agent, or the answer to one of its requests. Every other
+    /// The next JSON object from the agent, or a person's word to it. Every other
     /// line goes to the transcript. Fails when the agent exits or runs into a limit.
     pub async fn next(&mut self) -> Step<Incoming> {
         loop {
             if let Some(ruling) = self.rulings.pop_front() {
                 return Ok(Incoming::Control(ruling));
+            }
+            if let Some(text) = self.steering.pop_front_if(|_| self.steerable) {
+                self.say(RunEventKind::Steer, &text).await;
+                return Ok(Incoming::Control(Control::Steer { text }));
             }
             let config = self.machine.config.clone();
             let silence_ends = self.silent_since + config.silence_timeout;
@@ -126,6 +142,7 @@ impl Wire {
                 self.working_since += began.elapsed();
             }
             match event {
+                Err(Control::Steer { text }) => self.steering.push_back(text),
                 Err(control) if self.asks.settle(&control) => {
                     self.silent_since = Instant::now();
                     return Ok(Incoming::Control(control));
@@ -214,6 +231,13 @@ impl Wire {
             None => Signal::Said(RunEventKind::Log, "[… the rest of the output is cut …]".into()),
         })
         .await;
+    }
+
+    pub async fn delta(&mut self, text: &str) {
+        self.delta_room = self.delta_room.saturating_sub(text.len());
+        if self.delta_room > 0 && !text.is_empty() {
+            self.signal(Signal::Delta(text.to_owned())).await;
+        }
     }
 
     pub async fn session(&mut self, id: &str) {

@@ -111,6 +111,9 @@ pub enum ReleaseCommand {
 #[derive(Clone, Debug)]
 pub enum JobCommand {
     Claim,
+    Steer {
+        text: String,
+    },
     Session {
         run: RunId,
         id: String,

@@ -78,6 +78,7 @@ pub(super) fn apply(
             );
             stop_owner(state, &job, block)?;
         }
+        JobCommand::Steer { text } => steer(&mut state.ledger, &job, &text)?,
         JobCommand::Retry => retry(state, &job)?,
     }
     Ok(())
@@ -293,6 +294,18 @@ fn stop_owner(state: &mut State, job: &Job, block: Block) -> Result<()> {
         }
         Owner::Release(_) => release::stopped(state, block),
     }
+}
+
+fn steer(ledger: &mut Ledger, job: &Job, text: &str) -> Result<()> {
+    let text = text::required("text", text)?;
+    if job.active_run().is_none() {
+        return Err(refusal(job, "is not running, so it cannot be steered"));
+    }
+    crate::limits::check_text("steering of this job", &(job.steering.concat() + &text))?;
+    ledger.job(job.id)?.steering.push(text);
+    let message = format!("Steered the {} job", job.kind.words());
+    ledger.record_about(&job.owner, "job.steered", job.id.0, message);
+    Ok(())
 }
 
 fn retry(state: &mut State, job: &Job) -> Result<()> {

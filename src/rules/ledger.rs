@@ -154,6 +154,7 @@ impl Ledger {
             error: None,
             runs: Vec::new(),
             created_at: self.now,
+            steering: Vec::new(),
             finished_at: None,
         })
     }

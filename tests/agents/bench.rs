@@ -68,6 +68,7 @@ impl Bench {
             tests_passed: None,
             environment: Environment::default(),
             raw_output: home.raw_output(RunId(1)),
+            extras: Default::default(),
         };
         let (config, cancel) = (Config::default(), CancellationToken::new());
         let mut bench = Self { user, agent, config, job, cancel, home };

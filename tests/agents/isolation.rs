@@ -8,20 +8,29 @@ use std::time::Duration;
 /// Holds the outer `PATH` inside, where only [`tool`] looks at it.
 const TOOLS: &str = "AGENT_TESTS_TOOLS";
 
+/// All that is on the `PATH` inside: what the harness looks for there.
+const PROGRAMS: &str = "ps git sh basename cat chmod cp dirname env grep ls mkdir mv rm sed sleep \
+    touch tr uname wc";
+
 /// Runs the calling test again in a loopback-only network namespace, with a cleared environment.
 pub fn isolated(test: impl Future<Output = ()>) {
     if is_isolated() {
         let runtime = tokio::runtime::Runtime::new().unwrap();
-        let test = async { tokio::time::timeout(Duration::from_mins(3), test).await };
+        let test = async { tokio::time::timeout(Duration::from_mins(6), test).await };
         return runtime.block_on(test).expect("the test hangs");
     }
     let thread = std::thread::current();
+    let bin = tempfile::tempdir().unwrap();
+    for name in PROGRAMS.split_whitespace() {
+        std::os::unix::fs::symlink(tool(name), bin.path().join(name)).unwrap();
+    }
     let output = Command::new(tool("unshare"))
         .args(["-rn", "/bin/sh", "-c", r#""$0" link set lo up && exec "$@""#])
         .arg(tool("ip"))
         .arg(env::current_exe().unwrap())
         .args(["--exact", thread.name().unwrap(), "--nocapture"])
         .env_clear()
+        .env("PATH", bin.path())
         .env(TOOLS, env::var_os("PATH").unwrap())
         .output()
         .unwrap();

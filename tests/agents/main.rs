@@ -21,11 +21,23 @@ macro_rules! for_both_clis {
     )+};
 }
 
+#[path = "../harness/mod.rs"]
+mod harness;
+
 mod bench;
 mod command;
 mod confinement;
+mod coordinator;
+mod desk;
 mod failures;
 mod isolation;
 mod model;
+mod ship;
+mod unattended;
 mod user;
 mod working;
+
+#[test]
+fn every_file_is_a_module() {
+    harness::assert_no_forgotten_modules("agents");
+}

@@ -11,6 +11,7 @@ use axum::response::{AppendHeaders, IntoResponse, Response};
 use axum::routing::post;
 use axum::{Json, Router};
 use serde_json::{Value, json};
+use tokio_util::sync::CancellationToken;
 
 /// What each reply that is no error counts as. 40 of the input tokens are cached.
 pub const INPUT_TOKENS: u64 = 100;
@@ -25,6 +26,8 @@ pub enum Reply {
     Escalate(String),
     /// Makes a new file with the CLI's own edit tool: the absolute path and the content.
     Write(PathBuf, String),
+    /// Calls a tool of the MCP server `workspace` with these arguments.
+    Mcp(&'static str, Value),
     /// Asks the user, with the choices `Red` and `Blue`.
     Ask(String),
     /// Ends the turn with the job's result.
@@ -33,9 +36,13 @@ pub enum Reply {
     Error(u16, &'static str, &'static str),
     /// A subscription's limit, which resets at that Unix time.
     UsageLimit(i64),
+    /// The same, for that many seconds from the request.
+    UsageLimitFor(i64),
     /// An API rate limit, with that many seconds in `Retry-After`.
     RetryAfter(u32),
     ContextOverflow,
+    /// The reply comes only once the token is cancelled.
+    Held(CancellationToken, Box<Reply>),
 }
 
 #[derive(Clone, Debug)]
@@ -61,12 +68,14 @@ pub struct Model {
 struct Script {
     reply: Box<dyn FnMut(&Request) -> Reply + Send>,
     requests: Vec<Request>,
+    last_reset: i64,
 }
 
 impl Model {
     pub async fn start() -> Self {
         let listener = tokio::net::TcpListener::bind("127.0.0.1:0").await.unwrap();
-        let script = Script { reply: Box::new(|_| unscripted()), requests: Vec::new() };
+        let script =
+            Script { reply: Box::new(|_| unscripted()), requests: Vec::new(), last_reset: 0 };
         let url = format!("http://{}", listener.local_addr().unwrap());
         let model = Self { url, script: Arc::new(Mutex::new(script)) };
         let router = Router::new()
@@ -94,6 +103,11 @@ impl Model {
         self.script.lock().unwrap().requests.clone()
     }
 
+    /// When the last [`Reply::UsageLimitFor`] said that the limit resets.
+    pub fn last_reset(&self) -> i64 {
+        self.script.lock().unwrap().last_reset
+    }
+
     pub fn last_request(&self) -> Request {
         self.requests().pop().expect("the model got no request")
     }
@@ -110,10 +124,20 @@ async fn serve(
     Json(body): Json<Value>,
 ) -> Response {
     let request = Request { headers, body };
-    let mut script = model.script.lock().unwrap();
-    let reply = (script.reply)(&request);
-    script.requests.push(request.clone());
-    let number = script.requests.len();
+    let (number, mut reply) = {
+        let mut script = model.script.lock().unwrap();
+        let mut reply = (script.reply)(&request);
+        if let Reply::UsageLimitFor(seconds) = reply {
+            script.last_reset = jiff::Timestamp::now().as_second() + seconds;
+            reply = Reply::UsageLimit(script.last_reset);
+        }
+        script.requests.push(request.clone());
+        (script.requests.len(), reply)
+    };
+    if let Reply::Held(token, held) = reply {
+        token.cancelled().await;
+        reply = *held;
+    }
     match uri.path() {
         "/v1/responses" => responses(number, reply),
         _ => messages(number, reply, &request.body["model"]),
@@ -132,6 +156,8 @@ fn responses(number: usize, reply: Reply) -> Response {
         json!({"type": "custom_tool_call", "id": id, "call_id": call, "name": "exec", "input": input})
     };
     let item = match reply {
+        Reply::Held(..) | Reply::UsageLimitFor(_) => unreachable!("`serve` replaces these"),
+        Reply::Mcp(tool, arguments) => exec(&format!("mcp__workspace__{tool}"), arguments),
         Reply::Say(text) => say(text),
         Reply::Output(output) => say(output.to_string()),
         Reply::Shell(command) => exec("exec_command", json!({"cmd": command})),
@@ -176,11 +202,20 @@ fn responses(number: usize, reply: Reply) -> Response {
         "output_tokens": OUTPUT_TOKENS, "total_tokens": INPUT_TOKENS + OUTPUT_TOKENS,
     });
     let response = format!("resp_{number}");
-    stream([
-        json!({"type": "response.created", "response": {"id": response}}),
+    let mut events = vec![json!({"type": "response.created", "response": {"id": response}})];
+    if let Some(text) = item["content"][0].get("text") {
+        let mut empty = item.clone();
+        empty["content"] = json!([]);
+        events.extend([
+            json!({"type": "response.output_item.added", "output_index": 0, "item": empty}),
+            json!({"type": "response.output_text.delta", "item_id": id, "output_index": 0, "content_index": 0, "delta": text}),
+        ]);
+    }
+    events.extend([
         json!({"type": "response.output_item.done", "output_index": 0, "item": item}),
         json!({"type": "response.completed", "response": {"id": response, "usage": usage}}),
-    ])
+    ]);
+    stream(events)
 }
 
 fn messages(number: usize, reply: Reply, model: &Value) -> Response {
@@ -190,6 +225,8 @@ fn messages(number: usize, reply: Reply, model: &Value) -> Response {
         (block, json!({"type": "input_json_delta", "partial_json": input.to_string()}), "tool_use")
     };
     let (block, delta, stop) = match reply {
+        Reply::Held(..) | Reply::UsageLimitFor(_) => unreachable!("`serve` replaces these"),
+        Reply::Mcp(name, arguments) => tool(&format!("mcp__workspace__{name}"), arguments),
         Reply::Say(text) => (
             json!({"type": "text", "text": ""}),
             json!({"type": "text_delta", "text": text}),

@@ -17,7 +17,7 @@ use crate::model::Model;
 pub const KEY: &str = "dummy-key-for-the-scripted-model";
 
 /// All that is on the `PATH` besides the agent, so no other agent can be found.
-const TOOLS: &str = "bash bwrap cat chmod cp curl dirname env git grep head ls mkdir mktemp node \
+const TOOLS: &str = "base64 bash bwrap cat chmod cp curl dirname env git grep head ls mkdir mktemp node \
     printenv rm sed setsid sh sleep socat tail touch tr wc yes";
 
 pub struct User {
@@ -103,11 +103,15 @@ impl User {
         String::from_utf8(output.stdout).unwrap()
     }
 
-    /// The command lines of the running processes that work in this user's folders.
     pub fn processes(&self) -> Vec<String> {
-        let all = fs::read_dir("/proc").unwrap().flatten().map(|entry| entry.path());
-        all.filter(|it| it.join("cwd").read_link().is_ok_and(|cwd| cwd.starts_with(&self.root)))
-            .filter_map(|it| fs::read_to_string(it.join("cmdline")).ok())
-            .collect()
+        processes_in(self.root.path())
     }
+}
+
+/// The command lines of the running processes that work in a folder.
+pub fn processes_in(folder: &Path) -> Vec<String> {
+    let all = fs::read_dir("/proc").unwrap().flatten().map(|entry| entry.path());
+    all.filter(|it| it.join("cwd").read_link().is_ok_and(|cwd| cwd.starts_with(folder)))
+        .filter_map(|it| fs::read_to_string(it.join("cmdline")).ok())
+        .collect()
 }

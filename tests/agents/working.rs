@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use tokio_util::sync::CancellationToken;
 use workspace_core::model::Permission::{Deny, Grant, GrantSession};
 use workspace_core::model::*;
 use workspace_core::provider::{self, Control, Signal};
@@ -15,6 +16,8 @@ for_both_clis!(
     a_person_decides_what_leaves_the_sandbox,
     a_question_is_answered_in_mid_run,
     a_prompt_is_only_text,
+    an_image_reaches_the_model,
+    steering_reaches_the_model_however_late,
     a_cancelled_run_leaves_nothing_and_can_resume,
     health_spends_no_token,
 );
@@ -120,6 +123,48 @@ async fn a_prompt_is_only_text(provider: Provider) {
     bench.play([], &[]).await;
     let request = bench.user.model.last_request();
     assert!(request.mentions(bench.job.prompt.trim_end()) && !request.mentions("Dear diary"));
+}
+
+/// One red pixel.
+pub const PNG: &str =
+    "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAIAAACQd1PeAAAADElEQVR4nGP4z8AAAAMBAQDJ/pLvAAAAAElFTkSuQmCC";
+
+async fn an_image_reaches_the_model(provider: Provider) {
+    let mut bench = Bench::new(provider).await;
+    bench.user.sh("", &format!("echo {PNG} | base64 -d > mock-up.jpg"));
+    bench.job.extras.images = vec![bench.user.path("mock-up.jpg")];
+    bench.play([], &[]).await;
+    let request = bench.user.model.last_request();
+    assert!(request.mentions(PNG) && request.mentions("image/png"));
+
+    bench.user.write("mock-up.jpg", "<svg/>");
+    assert!(bench.run().await.error().message.contains("mock-up.jpg is not a PNG"));
+}
+
+/// It comes while the model is writing its result, so that result is not the job's.
+async fn steering_reaches_the_model_however_late(provider: Provider) {
+    let bench = Bench::new(provider).await;
+    let told = CancellationToken::new();
+    let early = Reply::Output(serde_json::json!({"summary": "Too early.", "blocker": null}));
+    let early = Reply::Held(told.clone(), Box::new(early));
+    bench.user.model.script(move |request| match request.mentions("Use tabs") {
+        true => Reply::Output(coded()),
+        false => early.clone(),
+    });
+    let ran = bench
+        .run_with(async |signal| {
+            if matches!(signal, Signal::Said(RunEventKind::Steer, _)) {
+                told.cancel();
+            }
+            let Signal::Session(_) = signal else { return None };
+            while bench.user.model.requests().is_empty() {
+                tokio::time::sleep(Duration::from_millis(20)).await;
+            }
+            Some(Control::Steer { text: "Use tabs".into() })
+        })
+        .await;
+    assert_eq!(ran.end, RunEnd::Output(coded()));
+    assert_eq!(ran.said(RunEventKind::Steer), "Use tabs");
 }
 
 async fn a_cancelled_run_leaves_nothing_and_can_resume(provider: Provider) {

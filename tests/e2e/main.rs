@@ -15,6 +15,7 @@ mod job;
 mod publish;
 mod recovery;
 mod ship;
+mod steer;
 mod test_command;
 
 #[test]

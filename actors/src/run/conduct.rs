@@ -108,6 +108,7 @@ async fn listen(claim: &Claim, redactor: &Redactor, mut inbox: mpsc::Receiver<Si
                 Signal::Said(kind, text) => {
                     lines.push(line(claim, kind, redactor.redact(&text).into()))
                 }
+                Signal::Delta(_) => {}
                 Signal::Usage(more) => usage.add(more),
                 Signal::Session(id) => commands.push(JobCommand::Session { run, id }),
                 Signal::Withdrawn { request } => {

@@ -41,6 +41,8 @@ pub(crate) struct RunState {
     work: AbortOnDropHandle<()>,
     timed: HashSet<ApprovalId>,
     delivered: HashSet<ApprovalId>,
+    /// How much of its job's steering the run has been given.
+    steered: usize,
 }
 
 impl Claim {
@@ -73,6 +75,7 @@ impl Actor for RunActor {
             work,
             timed: HashSet::new(),
             delivered: HashSet::new(),
+            steered: 0,
         })
     }
 
@@ -92,6 +95,10 @@ impl Actor for RunActor {
                     .await?;
                 if job.active_run() != Some(run) {
                     state.cancel.cancel();
+                }
+                for text in job.steering.into_iter().skip(state.steered) {
+                    state.steered += 1;
+                    let _ = state.controls.send(Control::Steer { text });
                 }
                 questions.into_iter().for_each(|question| state.follow(&myself, question));
             }

@@ -3,7 +3,7 @@ use jiff::Timestamp;
 use serde::Serialize;
 use workspace_core::Result;
 use workspace_core::model::*;
-use workspace_web::dto::{JobDetail, JobSummary, Reason};
+use workspace_web::dto::{JobDetail, JobSummary, Reason, Steering};
 
 use crate::app::App;
 use crate::arguments::{Of, Paging, examples, word};
@@ -30,6 +30,13 @@ pub enum Command {
     /// Queue a stopped job again
     #[command(after_help = examples!("job retry 41"))]
     Retry { id: JobId },
+    /// Give a running job's agent a new direction
+    #[command(after_help = examples!("job steer 41 \"Use the existing retry helper\""))]
+    Steer {
+        id: JobId,
+        /// What the agent should know or do
+        text: String,
+    },
 }
 
 #[derive(clap::Args, Serialize)]
@@ -83,6 +90,9 @@ pub async fn run(app: &App, command: Command) -> Result<()> {
         Command::Show { id } => client.get(&format!("jobs/{id}")).await?,
         Command::Cancel { id, reason } => {
             client.post(&format!("jobs/{id}/cancel"), &Reason { reason }).await?
+        }
+        Command::Steer { id, text } => {
+            client.post(&format!("jobs/{id}/steer"), &Steering { text }).await?
         }
         Command::Retry { id } => client.act(&format!("jobs/{id}/retry")).await?,
     };

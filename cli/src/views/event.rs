@@ -32,5 +32,6 @@ pub fn transcript(page: &mut Page, it: &RunEvent) {
         RunEventKind::Tool => page.line(format_args!("→ {text}")),
         RunEventKind::ToolResult => page.quote(text),
         RunEventKind::Log => page.dim(text),
+        RunEventKind::Steer => page.line(format_args!("You: {text}")),
     }
 }

@@ -47,7 +47,7 @@ const REMEDY: &str = "install bubblewrap and socat, and allow unprivileged user 
 async fn work(wire: &mut Wire, task: &Task<'_>) -> Step<Value> {
     let user = UserSettings::read(&task.launch).await?;
     let mut confinement = Confinement::of(task);
-    if confinement.sandboxed
+    if confinement.needs_sandbox()
         && let Some(problem) = bubblewrap_problem(wire, &task.launch).await?
     {
         confinement.lose_sandbox(wire, problem).await?;

@@ -9,7 +9,7 @@ use serde_json::{Map, Value, json};
 use crate::model::ApprovalPolicy;
 use crate::process::{Environment, Spec};
 use crate::provider::confinement::{Confinement, Reach};
-use crate::provider::{Launch, Task, schema};
+use crate::provider::{Launch, McpServer, Task, schema};
 use crate::{Code, Error, Result};
 
 /// With no setting source, neither the user's nor the worktree's hooks, plugins, permissions and
@@ -104,16 +104,40 @@ pub async fn for_job(task: &Task<'_>, user: &UserSettings, limits: &Confinement)
         names.filter(|it| Environment::is_model_key(it)).filter(is_name).collect();
 
     let mut settings = user.carried_over();
-    if limits.sandboxed {
+    if limits.needs_sandbox() {
         settings["sandbox"] = sandbox(task, limits, &keys);
     }
     // Sourced before each command, also one that runs outside the sandbox.
     let unset: String = keys.iter().map(|name| format!("unset {name}\n")).collect();
-    let unset = write(launch, "environment.sh", unset).await?;
+    let unset = launch.write("environment.sh", unset).await?;
     let mut spec = spec(launch, environment.with("CLAUDE_ENV_FILE", unset), settings).await?;
 
+    let mut options = match &assignment.extras.mcp {
+        Some(server) => coordinator_tools(launch, server).await?,
+        None => own_tools(task, limits),
+    };
+    if !task.is_conversation() {
+        options.push(option("json-schema", schema::plain(assignment.kind).to_value().to_string()));
+    }
+    options.extend(launch.agent.model.iter().map(|model| option("model", model)));
+    options.extend(assignment.session.iter().map(|session| option("resume", session)));
+    if let Some(instructions) = limits.instructions(launch.agent) {
+        let file = launch.write("instructions.md", instructions).await?;
+        options.push(option("append-system-prompt-file", file));
+    }
+    // Otherwise a resumed session keeps the system prompt that it began with.
+    options.push(option("system-prompt-snapshot", "off"));
+    spec.words.extend(options);
+    Ok(spec)
+}
+
+fn own_tools(task: &Task, limits: &Confinement) -> Vec<OsString> {
     let writes = limits.reach != Reach::ReadOnly;
-    let (mut tools, mut allowed) = (vec!["Read,Grep,Glob,Bash,AskUserQuestion"], Vec::new());
+    let (mut tools, mut allowed) = (vec!["Read,Grep,Glob,Bash"], Vec::new());
+    // In a conversation, a question is simply the reply.
+    if !task.is_conversation() {
+        tools.push("AskUserQuestion");
+    }
     if writes {
         tools.push("Edit,Write,NotebookEdit");
     }
@@ -127,24 +151,25 @@ pub async fn for_job(task: &Task<'_>, user: &UserSettings, limits: &Confinement)
     }
     let mode = if writes && !limits.asks_first() { "acceptEdits" } else { "manual" };
 
-    let mut options = vec![
-        option("tools", tools.join(",")),
-        option("permission-mode", mode),
-        option("json-schema", schema::plain(assignment.kind).to_value().to_string()),
-    ];
+    let mut options = vec![option("tools", tools.join(",")), option("permission-mode", mode)];
     options.extend((!allowed.is_empty()).then(|| option("allowedTools", allowed.join(","))));
-    let others = limits.worktrees.iter().filter(|it| **it != assignment.folder);
+    let others = limits.worktrees.iter().filter(|it| **it != task.assignment.folder);
     options.extend(others.map(|worktree| option("add-dir", worktree)));
-    options.extend(launch.agent.model.iter().map(|model| option("model", model)));
-    options.extend(assignment.session.iter().map(|session| option("resume", session)));
-    if let Some(instructions) = limits.instructions(launch.agent) {
-        let file = write(launch, "instructions.md", instructions).await?;
-        options.push(option("append-system-prompt-file", file));
-    }
-    // Otherwise a resumed session keeps the system prompt that it began with.
-    options.push(option("system-prompt-snapshot", "off"));
-    spec.words.extend(options);
-    Ok(spec)
+    options
+}
+
+async fn coordinator_tools(launch: &Launch<'_>, server: &McpServer) -> Result<Vec<OsString>> {
+    let mut server = json!(server);
+    // Otherwise the first request may go out before the server has connected.
+    server["alwaysLoad"] = json!(true);
+    // In a file, because a command line would show the capability to every user.
+    let servers = json!({"mcpServers": {McpServer::NAME: server}});
+    Ok(vec![
+        option("tools", ""),
+        option("permission-mode", "dontAsk"),
+        option("allowedTools", format!("mcp__{}", McpServer::NAME)),
+        option("mcp-config", launch.write("mcp.json", servers.to_string()).await?),
+    ])
 }
 
 fn sandbox(task: &Task, limits: &Confinement, keys: &[&str]) -> Value {
@@ -169,7 +194,7 @@ fn sandbox(task: &Task, limits: &Confinement, keys: &[&str]) -> Value {
 async fn spec(launch: &Launch<'_>, environment: Environment, mut settings: Value) -> Result<Spec> {
     settings["disableAllHooks"] = json!(true);
     let mut spec = Spec { environment, ..launch.spec_with(ARGUMENTS.split(' ')) };
-    let file = write(launch, "settings.json", settings.to_string()).await?;
+    let file = launch.write("settings.json", settings.to_string()).await?;
     spec.words.extend(["--settings".into(), file.into()]);
     Ok(spec)
 }
@@ -177,11 +202,4 @@ async fn spec(launch: &Launch<'_>, environment: Environment, mut settings: Value
 /// In one word, so that no value can be taken for an option.
 fn option(name: &str, value: impl Into<OsString>) -> OsString {
     [format!("--{name}=").into(), value.into()].into_iter().collect::<OsString>()
-}
-
-async fn write(launch: &Launch<'_>, name: &str, content: String) -> Result<PathBuf> {
-    let path = launch.scratch.join(name);
-    let written = tokio::fs::write(&path, content).await;
-    written.map_err(|cause| Error::io(format!("write {}", path.display()), cause))?;
-    Ok(path)
 }

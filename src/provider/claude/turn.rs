@@ -1,4 +1,4 @@
-//! One turn of Claude Code, from the prompt to its `result`.
+//! Claude Code at work, from the prompt to the `result` that covers all it was told.
 
 use std::collections::HashMap;
 
@@ -12,17 +12,14 @@ use crate::provider::asks::{Ruling, Wish};
 use crate::provider::confinement::Confinement;
 use crate::provider::program::{failure, signed_out};
 use crate::provider::wire::{Incoming, Wire};
-use crate::provider::{Control, Step, Task, items, schema, text};
+use crate::provider::{Control, McpServer, Step, Task, items, text};
 
 pub async fn converse(wire: &mut Wire, task: &Task<'_>, confinement: &Confinement) -> Step<Value> {
-    let id = uuid::Uuid::new_v4().to_string();
-    wire.send(json!({
-        "type": "user",
-        "uuid": id,
-        // Without this, `@/a/path` in the text inlines that file and a leading `/word` is run.
-        "client_composed": true,
-        "message": {"role": "user", "content": task.assignment.prompt},
-    }));
+    let images = task.assignment.extras.read_images().await?.into_iter().map(|it| {
+        let source = json!({"type": "base64", "media_type": it.media_type, "data": it.data});
+        json!({"type": "image", "source": source})
+    });
+    let prompt = images.chain([json!({"type": "text", "text": task.assignment.prompt})]).collect();
     let mut turn = Turn {
         wire,
         task,
@@ -31,15 +28,22 @@ pub async fn converse(wire: &mut Wire, task: &Task<'_>, confinement: &Confinemen
         counted: Usage::default(),
         api_error: String::new(),
         limit_resets: None,
+        unanswered: Vec::new(),
     };
+    turn.tell(prompt);
     loop {
         match turn.wire.next().await? {
             Incoming::Control(control) => turn.answer(control),
             Incoming::Message(result) if result["type"] == "result" => {
                 turn.count_rest(&result).await;
                 // Claude Code can start turns by itself. A failure at its start names no message.
-                let is_ours = items(&result["user_message_uuids"]).any(|it| *it == id);
-                if is_ours || result["origin"].is_null() {
+                let waiting = turn.unanswered.len();
+                turn.unanswered
+                    .retain(|id| items(&result["user_message_uuids"]).all(|it| it != id));
+                let is_ours = turn.unanswered.len() < waiting;
+                // Steering that came too late for this turn gets the next one.
+                let goes_on = is_ours && !turn.unanswered.is_empty() && result["is_error"] == false;
+                if !goes_on && (is_ours || result["origin"].is_null()) {
                     turn.wire.let_go(EXIT).await;
                     return turn.outcome(result);
                 }
@@ -60,20 +64,39 @@ struct Turn<'a> {
     /// The kind of API failure that the last message stood for.
     api_error: String,
     limit_resets: Option<Timestamp>,
+    /// The ids of our messages that no result has covered yet.
+    unanswered: Vec<String>,
 }
 
 impl Turn<'_> {
+    fn tell(&mut self, content: Value) {
+        let id = uuid::Uuid::new_v4().to_string();
+        self.wire.send(json!({
+            "type": "user",
+            "uuid": id,
+            // Without this, `@/a/path` in the text inlines that file and a leading `/word` is run.
+            "client_composed": true,
+            "message": {"role": "user", "content": content},
+        }));
+        self.unanswered.push(id);
+    }
+
     async fn heard(&mut self, message: &Value) -> Step {
         let request = || text(&message["request_id"]).to_owned();
         match (text(&message["type"]), text(&message["subtype"])) {
-            ("system", "init") => self.wire.session(text(&message["session_id"])).await,
+            ("system", "init") => self.began(message).await?,
             ("system", "api_retry") => self.retrying(message).await?,
             ("system", "compact_boundary") => {
                 self.wire.say(RunEventKind::Log, "Compacted the context.").await;
             }
             ("assistant", _) => self.spoke(message).await,
             ("user", _) => self.tools_returned(message).await,
-            ("stream_event", _) => self.count(&message["event"]).await,
+            ("stream_event", _) => {
+                if self.task.is_conversation() {
+                    self.wire.delta(text(&message["event"]["delta"]["text"])).await;
+                }
+                self.count(&message["event"]).await;
+            }
             ("control_request", _) => self.requested(request(), &message["request"]).await?,
             ("control_cancel_request", _) => self.wire.withdraw(request()).await,
             ("rate_limit_event", _) => {
@@ -83,6 +106,17 @@ impl Turn<'_> {
             }
             _ => {}
         }
+        Ok(())
+    }
+
+    async fn began(&mut self, init: &Value) -> Step {
+        // Claude Code goes on without a server that is broken, and the model would have to guess.
+        let connected = |it: &Value| it["name"] == McpServer::NAME && it["status"] == "connected";
+        if self.confinement.coordinates && !items(&init["mcp_servers"]).any(connected) {
+            return Err(self.wire.failed("could not start the MCP server with its tools.").into());
+        }
+        self.wire.steerable = true;
+        self.wire.session(text(&init["session_id"])).await;
         Ok(())
     }
 
@@ -108,9 +142,12 @@ impl Turn<'_> {
                 ("tool_use", tool) => {
                     let action = action(&block["input"]);
                     let folder = format!("{}/", self.task.assignment.folder.display());
-                    let line = match tool {
+                    let server = format!("mcp__{}__", McpServer::NAME);
+                    let line = match tool.strip_prefix(&server).unwrap_or(tool) {
                         "Bash" => format!("$ {action}"),
-                        _ => format!("{tool} {}", action.strip_prefix(&folder).unwrap_or(&action)),
+                        tool => {
+                            format!("{tool} {}", action.strip_prefix(&folder).unwrap_or(&action))
+                        }
                     };
                     self.wire.say(RunEventKind::Tool, &line).await;
                 }
@@ -165,6 +202,7 @@ impl Turn<'_> {
 
     fn answer(&mut self, control: Control) {
         let (request, answer) = match control {
+            Control::Steer { text } => return self.tell(self.task.steering(&text).into()),
             Control::Permission { request, decision: Permission::Deny, reason } => {
                 let message = format!("Permission denied. {}", reason.unwrap_or_default());
                 (request, json!({"behavior": "deny", "message": message.trim()}))
@@ -222,7 +260,7 @@ impl Turn<'_> {
         let agent = self.task.launch.agent;
         if result["is_error"] == false && result["subtype"] == "success" {
             return match result["structured_output"].take() {
-                Value::Null => Ok(schema::output_in(agent, text(&result["result"]))?),
+                Value::Null => self.task.output_in(text(&result["result"])),
                 output => Ok(output),
             };
         }

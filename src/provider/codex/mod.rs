@@ -1,5 +1,6 @@
 //! Codex, through `codex app-server`: JSON-RPC, one object per line.
 
+mod coordinator;
 mod thread;
 mod turns;
 
@@ -39,13 +40,16 @@ impl Driver for Codex {
 async fn work(wire: &mut Wire, task: &Task<'_>) -> Step<Value> {
     let config = connect(wire, &task.launch).await?;
     let mut confinement = Confinement::of(task);
-    if confinement.sandboxed
+    if confinement.needs_sandbox()
         && let Some(problem) = sandbox_problem(wire, &task.launch).await?
     {
         confinement.lose_sandbox(wire, problem).await?;
     }
 
     let mut params = thread::params(task, &confinement, &config).await;
+    if let Some(server) = &task.assignment.extras.mcp {
+        coordinator::restrict(wire, &task.launch, server, &mut params["config"]).await?;
+    }
     let opened = match &task.assignment.session {
         None => call(wire, "thread/start", params).await?,
         Some(session) => {

@@ -49,7 +49,7 @@ pub async fn params(task: &Task<'_>, confinement: &Confinement, user: &Value) ->
         "approvalsReviewer": "user",
         "config": config,
     });
-    if confinement.reach == Reach::ReadOnly && confinement.sandboxed {
+    if confinement.reach == Reach::ReadOnly && confinement.needs_sandbox() {
         // A command that the user once allowed for good runs outside the sandbox, even a read-only
         // one, unless the sandbox also hides a file.
         let hidden = task.assignment.raw_output.to_string_lossy();
@@ -66,7 +66,7 @@ pub async fn params(task: &Task<'_>, confinement: &Confinement, user: &Value) ->
     params
 }
 
-pub fn turn_params(task: &Task, confinement: &Confinement, thread: &str, input: &str) -> Value {
+pub fn turn_params(task: &Task, confinement: &Confinement, thread: &str, input: Value) -> Value {
     let sandbox = match confinement.reach {
         // The thread's profile stays.
         Reach::ReadOnly if confinement.sandboxed => Value::Null,
@@ -83,13 +83,17 @@ pub fn turn_params(task: &Task, confinement: &Confinement, thread: &str, input: 
         }
         _ => json!({"type": "dangerFullAccess"}),
     };
-    json!({
+    let mut params = json!({
         "threadId": thread,
-        "input": [{"type": "text", "text": input}],
+        "input": input,
         "sandboxPolicy": sandbox,
         "approvalPolicy": approval_policy(confinement),
-        "outputSchema": schema::strict(task.assignment.kind),
-    })
+        "outputSchema": (!task.is_conversation()).then(|| schema::strict(task.assignment.kind)),
+    });
+    if confinement.coordinates {
+        params["environments"] = json!([]);
+    }
+    params
 }
 
 fn approval_policy(confinement: &Confinement) -> &'static str {

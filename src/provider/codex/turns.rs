@@ -14,7 +14,7 @@ use crate::provider::asks::Wish;
 use crate::provider::confinement::Confinement;
 use crate::provider::program::signed_out;
 use crate::provider::wire::{Incoming, Wire};
-use crate::provider::{Control, Step, Task, items, schema, text};
+use crate::provider::{Control, Step, Task, items, text};
 
 /// Starts the id of the call that tells the model why a request is about to be refused.
 const REASON: &str = "reason-";
@@ -28,6 +28,9 @@ pub async fn converse(
     confinement: &Confinement,
     thread: &str,
 ) -> Step<Value> {
+    let images = task.assignment.extras.read_images().await?.into_iter().map(
+        |it| json!({"type": "image", "url": format!("data:{};base64,{}", it.media_type, it.data)}),
+    );
     let mut talk = Talk {
         wire,
         task,
@@ -35,6 +38,7 @@ pub async fn converse(
         thread,
         turn: Turn::None,
         untold: vec![task.assignment.prompt.clone()],
+        images: images.collect(),
         steering: HashMap::new(),
         questions: HashMap::new(),
         edits: HashMap::new(),
@@ -46,7 +50,7 @@ pub async fn converse(
     loop {
         if talk.turn == Turn::None && talk.steering.is_empty() && !talk.wire.is_waiting() {
             if talk.untold.is_empty() {
-                return Ok(schema::output_in(task.launch.agent, &talk.last_message)?);
+                return task.output_in(&talk.last_message);
             }
             talk.start_turn();
         }
@@ -78,7 +82,8 @@ struct Talk<'a> {
     turn: Turn,
     /// The input of the next turn.
     untold: Vec<String>,
-    /// Answers sent into the running turn, by request id, until Codex says whether it took them.
+    images: Vec<Value>,
+    /// What was sent into the running turn, by call, until Codex says whether it took it.
     steering: HashMap<String, String>,
     /// The text of each open question, by request.
     questions: HashMap<String, String>,
@@ -101,8 +106,9 @@ enum Turn {
 
 impl Talk<'_> {
     fn start_turn(&mut self) {
-        let input = std::mem::take(&mut self.untold).join("\n\n");
-        let params = thread::turn_params(self.task, self.confinement, self.thread, &input);
+        let text = std::mem::take(&mut self.untold).join("\n\n");
+        let input = self.images.drain(..).chain([json!({"type": "text", "text": text})]).collect();
+        let params = thread::turn_params(self.task, self.confinement, self.thread, input);
         self.wire.send(json!({"id": "turn/start", "method": "turn/start", "params": params}));
         self.turn = Turn::Starting;
         self.last_message.clear();
@@ -127,14 +133,20 @@ impl Talk<'_> {
                     "You asked:\n{question}\n\nThe answer:\n{text}\n\n\
                      Act on it, then give your whole result as JSON."
                 );
-                let Turn::Running(turn) = &self.turn else { return self.untold.push(told) };
-                let input = json!([{"type": "text", "text": told}]);
-                let params =
-                    json!({"threadId": self.thread, "expectedTurnId": turn, "input": input});
-                self.wire.send(json!({"id": request, "method": "turn/steer", "params": params}));
-                self.steering.insert(request, told);
+                self.tell(told);
             }
+            Control::Steer { text } => self.tell(self.task.steering(&text)),
         }
+    }
+
+    /// Into the running turn, or else into the next.
+    fn tell(&mut self, told: String) {
+        let Turn::Running(turn) = &self.turn else { return self.untold.push(told) };
+        let (id, input) =
+            (uuid::Uuid::new_v4().to_string(), json!([{"type": "text", "text": told}]));
+        let params = json!({"threadId": self.thread, "expectedTurnId": turn, "input": input});
+        self.wire.send(json!({"id": id, "method": "turn/steer", "params": params}));
+        self.steering.insert(id, told);
     }
 
     fn decide(&mut self, request: &str, decision: Permission) {
@@ -149,7 +161,7 @@ impl Talk<'_> {
             return Ok(());
         }
         match (self.steering.remove(text(&reply["id"])), reply["error"]["message"].as_str()) {
-            // The turn ended just before the answer got there.
+            // The turn ended just before it got there.
             (Some(told), Some(_)) => self.untold.push(told),
             (None, Some(cause)) => Err(self.wire.failed(&format!("refused the turn: {cause}")))?,
             (_, None) => {}
@@ -193,7 +205,13 @@ impl Talk<'_> {
             self.retry_by = None;
         }
         match method {
-            "turn/started" => self.turn = Turn::Running(text(&params["turn"]["id"]).to_owned()),
+            "turn/started" => {
+                self.turn = Turn::Running(text(&params["turn"]["id"]).to_owned());
+                self.wire.steerable = true;
+            }
+            "item/agentMessage/delta" if self.task.is_conversation() => {
+                self.wire.delta(text(&params["delta"])).await;
+            }
             "turn/completed" if params["turn"]["status"] == "completed" => self.turn = Turn::None,
             "turn/completed" => return Err(self.end_of(&params["turn"]["error"])),
             "item/started" => self.started(&params["item"]).await,
@@ -234,6 +252,7 @@ impl Talk<'_> {
                 self.edits.insert(text(&item["id"]).to_owned(), paths);
                 line
             }
+            "mcpToolCall" => format!("{} {}", text(&item["tool"]), item["arguments"]),
             "webSearch" => format!("Search the web: {}", text(&item["query"])),
             _ => return,
         };
@@ -259,6 +278,13 @@ impl Talk<'_> {
                 self.edits.remove(id);
                 self.wire.say(RunEventKind::ToolResult, &format!("Edit {status}.")).await;
             }
+            "mcpToolCall" => {
+                let parts = items(&item["result"]["content"]).map(|it| &it["text"]);
+                let parts = parts.chain([&item["error"]["message"]]).filter_map(Value::as_str);
+                self.wire
+                    .say(RunEventKind::ToolResult, &parts.collect::<Vec<_>>().join("\n"))
+                    .await;
+            }
             "contextCompaction" => self.wire.say(RunEventKind::Log, "Compacted the context.").await,
             _ => {}
         }
@@ -269,10 +295,11 @@ impl Talk<'_> {
         let message = text(&item["text"]);
         // A message for the user in mid-turn also calls itself the final answer.
         let is_answer = item["delivery"] != "async" && item["phase"] != "commentary";
-        if is_answer {
+        let converses = self.task.is_conversation();
+        if is_answer || converses {
             message.clone_into(&mut self.last_message);
         }
-        if !(is_answer && message.starts_with('{')) {
+        if converses || !(is_answer && message.starts_with('{')) {
             self.wire.say(RunEventKind::Message, message).await;
         }
         let questions: Vec<Question> = items(&item["questions"])
@@ -281,7 +308,8 @@ impl Talk<'_> {
                 choices: items(&it["options"]).map(|it| text(it).to_owned()).collect(),
             })
             .collect();
-        if questions.is_empty() {
+        // In a conversation, the next message is the answer.
+        if questions.is_empty() || converses {
             return Ok(());
         }
         let request = format!("question-{}", text(&item["id"]));

@@ -144,3 +144,9 @@ impl From<Operation> for OperationView {
         }
     }
 }
+
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Steering {
+    pub text: String,
+}

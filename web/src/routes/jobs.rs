@@ -19,6 +19,7 @@ pub(super) fn routes() -> Routes {
         .routes(routes!(show))
         .routes(routes!(cancel))
         .routes(routes!(retry))
+        .routes(routes!(steer))
 }
 
 /// List jobs, newest first.
@@ -65,5 +66,17 @@ async fn cancel(
 #[utoipa::path(post, path = "/api/jobs/{id}/retry", responses((status = 200, body = JobDetail)))]
 async fn retry(State(app): State<App>, Path(id): Path<JobId>, By(by): By) -> Reply<JobDetail> {
     app.engine.retry_job(id, by).await?;
+    show(State(app), Path(id)).await
+}
+
+/// Give a running job's agent a new direction. It shows in the transcript as type `steer`.
+#[utoipa::path(post, path = "/api/jobs/{id}/steer", responses((status = 200, body = JobDetail)))]
+async fn steer(
+    State(app): State<App>,
+    Path(id): Path<JobId>,
+    By(by): By,
+    Json(Steering { text }): Json<Steering>,
+) -> Reply<JobDetail> {
+    app.engine.steer_job(id, text, by).await?;
     show(State(app), Path(id)).await
 }
