@@ -87,6 +87,10 @@ CREATE TABLE runs (
     owner TEXT NOT NULL AS ((body ->> '$.owner.kind') || ':' || (body ->> '$.owner.key')) STORED,
     agent TEXT NOT NULL AS (body ->> 'agent') STORED,
     started REAL NOT NULL AS (unixepoch(body ->> 'started_at', 'subsec')) STORED,
+    finished REAL AS (unixepoch(body ->> 'finished_at', 'subsec')) STORED,
+    input_tokens REAL NOT NULL AS (body ->> '$.usage.input_tokens') STORED,
+    output_tokens REAL NOT NULL AS (body ->> '$.usage.output_tokens') STORED,
+    cost REAL AS (body ->> '$.usage.cost_usd') STORED,
     status TEXT NOT NULL AS (body ->> 'status') STORED,
     body TEXT NOT NULL
 ) STRICT;
@@ -130,6 +134,20 @@ CREATE TABLE artifacts (
 ) STRICT;
 
 CREATE TABLE artifact_texts (id INTEGER PRIMARY KEY REFERENCES artifacts, text TEXT NOT NULL) STRICT;
+
+CREATE TABLE attachments (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    unclaimed_since INTEGER DEFAULT (unixepoch()),
+    body TEXT NOT NULL
+) STRICT;
+CREATE INDEX attachments_unclaimed ON attachments (unclaimed_since) WHERE unclaimed_since NOT NULL;
+
+-- `reading` is what agents are given: the file's text, or the image at a size that models take.
+CREATE TABLE attachment_bytes (
+    id INTEGER PRIMARY KEY REFERENCES attachments ON DELETE CASCADE,
+    reading BLOB NOT NULL,
+    content BLOB NOT NULL
+) STRICT;
 
 CREATE TABLE test_runs (
     id INTEGER PRIMARY KEY,

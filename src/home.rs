@@ -85,6 +85,11 @@ impl Home {
         self.0.join("work/baselines").join(repo.as_str())
     }
 
+    /// Copies of a requirement's attachments, made for each run of its agents.
+    pub fn attachments(&self, key: &Key) -> PathBuf {
+        self.0.join("work/attachments").join(key.as_str())
+    }
+
     /// Where a person's ignored files go when their worktree is removed.
     pub fn kept(&self, key: &Key, repo: &RepoName) -> PathBuf {
         self.0.join("kept").join(key.as_str()).join(repo.as_str())

@@ -1,5 +1,6 @@
 //! The core of `workspace`. It knows no actor, no HTTP and no terminal.
 
+pub mod attachment;
 pub mod config;
 pub mod error;
 pub mod faults;
@@ -15,6 +16,7 @@ pub mod provider;
 pub mod rules;
 pub mod secret;
 pub mod store;
+pub mod text;
 pub mod tools;
 pub mod work;
 

@@ -10,6 +10,8 @@ pub const NAME_BYTES: usize = 64;
 /// A description, an artifact, or any other text that a person or an agent hands in.
 pub const TEXT_BYTES: usize = MIB;
 pub const REQUEST_BYTES: usize = 2 * MIB;
+pub const ATTACHMENT_BYTES: usize = 25 * MIB;
+pub const ATTACHMENTS: usize = 20;
 pub const PLAN_STEPS: usize = 200;
 pub const PROVIDER_LINE_BYTES: usize = 64 * MIB;
 pub const RAW_OUTPUT_BYTES: usize = 64 * MIB;
@@ -20,6 +22,14 @@ pub const EXCERPT_BYTES: usize = 16 * KIB;
 pub const PAGE_ITEMS: usize = 200;
 pub const LOG_TAIL_BYTES: usize = 256 * KIB;
 pub const LOG_FILES: usize = 5;
+
+/// The largest body that a path of the API takes. An attachment travels in base64.
+pub fn request_bytes(path: &str) -> usize {
+    match path.trim_start_matches("/api/") {
+        "attachments" => 34 * MIB,
+        _ => REQUEST_BYTES,
+    }
+}
 
 pub fn check_text(what: &str, text: &str) -> Result<()> {
     if text.len() <= TEXT_BYTES {

@@ -1,6 +1,7 @@
 use std::process::ExitCode;
 
 use workspace_cli::{daemon, demo};
+use workspace_core::attachment::reader;
 use workspace_core::process::keeper;
 
 fn main() -> ExitCode {
@@ -11,6 +12,7 @@ fn main() -> ExitCode {
             daemon::serve_detached(home.as_ref(), flags)
         }
         [_, mode] if mode == demo::agent::MODE => demo::agent::main(),
+        [_, mode, kind] if mode == reader::MODE => reader::main(kind),
         _ => workspace_cli::main(&arguments),
     }
 }

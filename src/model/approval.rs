@@ -127,6 +127,9 @@ pub struct ClarificationResponse {
     pub acceptance_criteria: Option<Vec<String>>,
     pub repos: Option<Vec<RepoName>>,
     pub priority: Option<u32>,
+    /// Uploaded files to add.
+    #[serde(default)]
+    pub attachments: Vec<AttachmentId>,
 }
 
 /// Either both ids, or `request_changes`.

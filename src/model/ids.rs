@@ -30,6 +30,7 @@ macro_rules! ids {
     )+};
 }
 
+ids!(AttachmentId);
 ids!(RequirementId, ReleaseId, JobId, RunId, ApprovalId, ArtifactId, OperationId, TestRunId, BugId);
 
 macro_rules! checked_text {

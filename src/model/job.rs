@@ -165,6 +165,11 @@ impl Usage {
     }
 }
 
+words!(
+    /// What the rows of a usage report stand for.
+    UsageGroup { Day, Agent, Requirement, Run }
+);
+
 /// An agent has reached its provider's limit, and gets no job until then.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Pause {

@@ -15,6 +15,7 @@ macro_rules! words {
 
 mod approval;
 mod artifact;
+mod attachment;
 mod cycle;
 mod event;
 mod ids;
@@ -29,6 +30,7 @@ mod testing;
 
 pub use approval::*;
 pub use artifact::*;
+pub use attachment::*;
 pub use cycle::*;
 pub use event::*;
 pub use ids::*;

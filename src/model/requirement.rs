@@ -14,6 +14,7 @@ pub struct Requirement {
     pub title: String,
     pub description: String,
     pub criteria: Vec<String>,
+    pub attachments: Vec<Attachment>,
     /// Lower goes first.
     pub priority: u32,
     pub labels: Vec<String>,
@@ -73,6 +74,7 @@ impl Requirement {
             title,
             description: String::new(),
             criteria: Vec::new(),
+            attachments: Vec::new(),
             priority: 100,
             labels: Vec::new(),
             due: None,

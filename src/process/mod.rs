@@ -64,6 +64,10 @@ impl Launcher {
         Self { binary: binary.into().into() }
     }
 
+    pub fn binary(&self) -> &Path {
+        &self.binary
+    }
+
     pub fn spawn(&self, spec: &Spec) -> Result<(Kept, Pipes)> {
         let failed = |cause: &dyn std::fmt::Display| {
             Error::io(format!("start a process in {}", spec.folder.display()), cause)

@@ -1,5 +1,6 @@
 //! Turns a job into what its agent is handed: the prompt, the folders and the environment.
 
+mod attached;
 mod view;
 
 use std::collections::BTreeMap;
@@ -9,9 +10,10 @@ use minijinja::syntax::SyntaxConfig;
 use minijinja::value::Serde;
 use minijinja::{AutoEscape, UndefinedBehavior};
 
+use crate::home::Home;
 use crate::model::*;
 use crate::process::Environment;
-use crate::provider::{AssignedRepo, Assignment};
+use crate::provider::{AssignedRepo, Assignment, Extras};
 use crate::store::Reader;
 use crate::work::Scope;
 use crate::{Error, Machine, Result, tools};
@@ -24,10 +26,17 @@ pub struct Briefing {
     texts: BTreeMap<ArtifactId, String>,
     /// Open and dismissed ones.
     bugs: Vec<Bug>,
+    attached: Vec<attached::Attached>,
 }
 
 impl Briefing {
-    pub fn load(reader: &Reader, scope: Scope, job: JobId, run: RunId) -> Result<Self> {
+    pub fn load(
+        reader: &Reader,
+        home: &Home,
+        scope: Scope,
+        job: JobId,
+        run: RunId,
+    ) -> Result<Self> {
         let job: Job = reader.get(job.0)?;
         let (mut texts, mut bugs) = (BTreeMap::new(), Vec::new());
         for requirement in requirements(&scope) {
@@ -38,7 +47,8 @@ impl Briefing {
             }
             bugs.extend(reader.live_bugs(&requirement.key)?);
         }
-        Ok(Self { scope, job, run: reader.get(run.0)?, texts, bugs })
+        let attached = attached::load(reader, home, requirements(&scope))?;
+        Ok(Self { scope, job, run: reader.get(run.0)?, attached, texts, bugs })
     }
 
     /// Blocks: it reads diffs and instruction files from git.
@@ -80,9 +90,16 @@ impl Briefing {
             tests_passed,
             environment: environment(machine, settings.repo(&first.name)?, first)?,
             raw_output: home.raw_output(self.run.id),
-            extras: Default::default(),
+            extras: Extras { images: self.images(), ..Extras::default() },
             repos,
         })
+    }
+
+    /// A session keeps its images, and only the analysis is handed more on the way.
+    fn images(&self) -> Vec<std::path::PathBuf> {
+        let wanted = self.job.session.is_none() || self.job.kind == JobKind::Analysis;
+        let images = self.attached.iter().filter(|it| wanted && it.text.is_none());
+        images.map(|it| it.path.clone()).collect()
     }
 
     fn render(&self, settings: &Settings, repos: &[AssignedRepo]) -> Result<String> {

@@ -83,6 +83,7 @@ fn requirement(briefing: &Briefing, it: &Requirement) -> Value {
         "title": it.title,
         "description": it.description,
         "criteria": it.criteria,
+        "attachments": briefing.attached.iter().filter(|file| file.of == it.key).collect::<Vec<_>>(),
         "clarifications": it.clarifications,
         "repos": it.repos.iter().map(|it| &it.repo).collect::<Vec<_>>(),
         "requirement_design": text(|it| it.requirement_design_id),

@@ -159,6 +159,9 @@ pub struct Submit {
     /// Its development starts once these requirements are released.
     pub after: Option<Vec<Key>>,
     pub budget: Option<Budget>,
+    /// Uploaded files to add.
+    #[serde(default)]
+    pub attachments: Vec<AttachmentId>,
     /// Three agent runs: no design review and no planning; one step, and one review.
     #[serde(default)]
     pub quick: bool,
@@ -224,6 +227,12 @@ pub struct Update {
     pub after: Option<Vec<Key>>,
     /// A bound that is left out stays, and 0 removes one.
     pub budget: Option<Budget>,
+    /// Uploaded files to add.
+    #[serde(default)]
+    pub attachments: Vec<AttachmentId>,
+    /// Attachments to take off.
+    #[serde(default)]
+    pub detach: Vec<AttachmentId>,
 }
 
 /// With neither field: the whole plan.

@@ -26,6 +26,8 @@ pub struct Ledger {
     pub prerequisites: Vec<Requirement>,
     /// What each requirement with a budget has used. Read only.
     pub used: Vec<(Key, Usage)>,
+    /// The uploaded files that the command names. Read only.
+    pub uploads: Vec<Attachment>,
     /// New in this transition.
     pub events: Vec<Event>,
     /// The text of each artifact that is new in this transition.

@@ -33,7 +33,7 @@ impl Paging {
         if ascending { ("id > ?", "ASC") } else { ("id < ?", "DESC") }
     }
 
-    fn checked_limit(self) -> Result<usize> {
+    pub(super) fn checked_limit(self) -> Result<usize> {
         let limit = self.limit.map_or(PAGE_ITEMS, |it| it as usize);
         if !(1..=PAGE_ITEMS).contains(&limit) {
             let code = if limit == 0 { Code::Invalid } else { Code::TooLarge };

@@ -117,8 +117,21 @@ fn ledger(
         pauses: Reader(connection).pauses()?,
         prerequisites: prerequisites(&Reader(connection), state, command)?,
         used: used(&Reader(connection), state, command)?,
+        uploads: Reader(connection).attachments(&named_uploads(command))?,
         ..Ledger::default()
     })
+}
+
+fn named_uploads(command: &Command) -> Vec<AttachmentId> {
+    match command {
+        Command::Requirement(RequirementCommand::Submit(it)) => it.attachments.clone(),
+        Command::Requirement(RequirementCommand::Update(it)) => it.attachments.clone(),
+        // The rules refuse an answer of the wrong shape.
+        Command::Answer(_, it) => {
+            serde_json::from_value(it["attachments"].clone()).unwrap_or_default()
+        }
+        _ => Vec::new(),
+    }
 }
 
 fn prerequisites(reader: &Reader, state: &State, command: &Command) -> Result<Vec<Requirement>> {

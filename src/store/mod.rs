@@ -1,5 +1,6 @@
 //! SQLite, the only truth: one writer, a few readers, and all of the product's SQL.
 
+mod attachments;
 mod diagnosis;
 mod lists;
 mod load;
@@ -11,6 +12,7 @@ mod save;
 mod sessions;
 mod settings;
 mod transition;
+mod usage;
 
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, RwLock};
@@ -25,6 +27,7 @@ pub use reads::Reader;
 pub use rows::Row;
 pub use sessions::{Revocation, WebSession};
 pub use transition::Change;
+pub use usage::{UsageFilter, UsageRow};
 
 use crate::faults::Faults;
 use crate::model::{RunEvent, Settings};

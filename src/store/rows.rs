@@ -61,6 +61,17 @@ logs! {
     RunEvent: "run_events";
 }
 
+impl Row for Attachment {
+    const TABLE: &str = "attachments";
+    const NOUN: &str = "attachment";
+    fn id(&self) -> i64 {
+        self.id.0
+    }
+    fn with_id(self, id: i64) -> Self {
+        Self { id: AttachmentId(id), ..self }
+    }
+}
+
 /// `clause` follows `WHERE`. It is always our own text; values travel as parameters.
 pub(super) fn select<T: Row>(
     connection: &Connection,

@@ -39,6 +39,7 @@ impl Writes<'_> {
         for (old, new) in changed(&before.requirements, &after.requirements) {
             self.put(new)?;
             self.link_repos(old, new)?;
+            self.claim_attachments(old, new)?;
         }
         let release = changed(before.release.as_slice(), after.release.as_slice());
         for (old, new) in release.chain(changed(&before.rivals, &after.rivals)) {

@@ -6,17 +6,22 @@ mod harness;
 mod agent;
 mod analysis;
 mod approval;
+mod attachment;
+mod change;
 mod command_line;
 mod daemon;
 mod demo;
 mod development;
+mod import;
 mod input;
 mod job;
+mod plan;
 mod publish;
 mod recovery;
 mod ship;
 mod steer;
 mod test_command;
+mod usage;
 
 #[test]
 fn every_file_is_a_module() {

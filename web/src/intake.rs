@@ -11,7 +11,7 @@ use axum::middleware::Next;
 use axum::response::Response;
 use futures_util::StreamExt;
 use sha2::{Digest, Sha256};
-use workspace_core::limits::{KIB, MIB, REQUEST_BYTES};
+use workspace_core::limits::{KIB, MIB, request_bytes};
 use workspace_core::model::Caller;
 use workspace_core::rules::{Idempotency, Origin};
 use workspace_core::{Code, Error, Result};
@@ -45,7 +45,11 @@ pub(crate) async fn take_write(request: Request, next: Next) -> Result<Response,
     }
     let (mut parts, body) = request.into_parts();
     // Only pairing comes with no caller, and a stranger is not to make us hold megabytes.
-    let limit = if parts.extensions.get::<Caller>().is_some() { REQUEST_BYTES } else { 4 * KIB };
+    let limit = if parts.extensions.get::<Caller>().is_some() {
+        request_bytes(parts.uri.path())
+    } else {
+        4 * KIB
+    };
     let sent =
         tokio::time::timeout(UPLOAD, receive(body, limit)).await.map_err(|_| too_slow())??;
     // The session may have been revoked while the body was on its way.

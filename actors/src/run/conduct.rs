@@ -44,7 +44,9 @@ async fn attempt(
     let ready = async {
         let Job { step, .. } = tree.store.read(move |it| it.get(job.0)).await?;
         let (scope, floor) = operation::enter(&tree, &mut context, &owner, step.as_deref()).await?;
-        let briefing = tree.store.read(move |it| Briefing::load(it, scope, job, run)).await?;
+        let home = tree.machine.home.clone();
+        let briefing =
+            tree.store.read(move |it| Briefing::load(it, &home, scope, job, run)).await?;
         let scene = work::before_run(&context, &briefing.scope, briefing.job.kind).await?;
         Ok::<_, Error>((floor, briefing, scene))
     };

@@ -16,7 +16,7 @@ use serde::de::DeserializeOwned;
 use tokio::sync::OnceCell;
 pub use transport::Transport;
 use workspace_core::home::Home;
-use workspace_core::limits::REQUEST_BYTES;
+use workspace_core::limits::request_bytes;
 use workspace_core::model::{Key, Owner, Toolchain};
 use workspace_core::{Code, Error, Result};
 use workspace_web::dto::{Dashboard, ErrorReply, List, ReleaseDetail, RequirementDetail};
@@ -70,6 +70,14 @@ impl Client {
         path: &str,
         query: &impl Serialize,
     ) -> Result<List<T>> {
+        self.query(path, query).await
+    }
+
+    pub async fn query<T: DeserializeOwned>(
+        &self,
+        path: &str,
+        query: &impl Serialize,
+    ) -> Result<T> {
         decode(self.send(Method::GET, path, |it| it.query(query)).await?).await
     }
 
@@ -127,7 +135,7 @@ impl Client {
     /// Every try has the same key, so a write whose reply was lost is not applied twice.
     pub async fn raw(&self, method: Method, path: &str, body: Vec<u8>) -> Result<Response> {
         let key = uuid::Uuid::new_v4().to_string();
-        if body.len() > REQUEST_BYTES {
+        if body.len() > request_bytes(path) {
             // The daemon would hang up before it has all been sent, and its reason would be lost.
             return Err(
                 Error::new(Code::TooLarge, "The request is over 2 MiB.").next("Shorten its text.")

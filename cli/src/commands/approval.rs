@@ -20,11 +20,14 @@ pub enum Command {
     Show { id: ApprovalId },
     /// Answer a question, in a form or with JSON
     #[command(after_help = examples!("approval respond 7", "approval respond 7 --data '{\"confirm\": true}'"))]
+    #[command(mut_arg("attach", |it| it.requires("data")))]
     Respond {
         id: ApprovalId,
         /// The answer; `approval show` gives its shape
         #[arg(long, value_name = "JSON")]
         data: Option<String>,
+        #[command(flatten)]
+        attach: super::Attach,
     },
 }
 
@@ -66,18 +69,27 @@ pub async fn run(app: &App, command: Command) -> Result<Exit> {
                 app.out.say(&it, format_args!("{}\n{}", it.title, gates::outcome(&it)))?;
             }
         }
-        Command::Respond { id, data } => return respond(app, id, data).await,
+        Command::Respond { id, data, attach } => return respond(app, id, data, attach).await,
     }
     Ok(Exit::Done)
 }
 
-async fn respond(app: &App, id: ApprovalId, data: Option<String>) -> Result<Exit> {
+async fn respond(
+    app: &App,
+    id: ApprovalId,
+    data: Option<String>,
+    attach: super::Attach,
+) -> Result<Exit> {
     let asked = match data {
         Some(data) => {
-            let response = serde_json::from_str(&data).map_err(|cause| {
+            let mut response: serde_json::Value = serde_json::from_str(&data).map_err(|cause| {
                 Error::invalid(format!("--data is not JSON: {cause}."))
                     .next(format!("workspace approval show {id}"))
             })?;
+            let attachments = attach.upload(&app.client).await?;
+            if response.is_object() && !attachments.is_empty() {
+                response["attachments"] = serde_json::json!(attachments);
+            }
             Asked::Answered(gates::respond(&app.client, id, &response).await?)
         }
         None if terminal::is_interactive() => gates::ask(&app.client, id).await?,

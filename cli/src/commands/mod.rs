@@ -4,6 +4,7 @@ mod agent;
 mod api;
 mod approval;
 mod artifact;
+mod attachment;
 mod bug;
 mod daemon;
 mod events;
@@ -18,11 +19,13 @@ mod roots;
 mod run;
 mod setup;
 mod status;
+mod usage;
 mod web;
 
 use clap::Subcommand;
 use workspace_core::Result;
 
+pub use self::attachment::Attach;
 pub use self::requirement::BudgetArgs;
 use crate::app::{App, Exit};
 use crate::arguments::examples;
@@ -58,6 +61,7 @@ pub enum Command {
     #[command(subcommand, after_help = examples!("run events 31 --follow"))]
     Run(run::Command),
     Events(events::Args),
+    Usage(usage::Args),
     Dev(open::DevArgs),
     Ide(open::IdeArgs),
     /// Git repos, and how to install and test them
@@ -109,6 +113,7 @@ impl Command {
             Self::Job(command) => job::run(app, command).await,
             Self::Run(command) => run::run(app, command).await,
             Self::Events(args) => events::run(app, args).await,
+            Self::Usage(args) => usage::run(app, args).await,
             Self::Dev(args) => open::dev(app, args).await,
             Self::Ide(args) => open::ide(app, args).await,
             Self::Repo(command) => repo::run(app, command).await,

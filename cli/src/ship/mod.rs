@@ -36,7 +36,7 @@ pub struct Args {
     pub file: Option<PathBuf>,
     /// Attach to a requirement again
     #[arg(long, value_name = "KEY", group = "what")]
-    #[arg(conflicts_with_all = ["repos", "key", "agent", "quick", "budget_tokens", "budget_usd", "setup", "check", "test", "copy"])]
+    #[arg(conflicts_with_all = ["repos", "key", "agent", "quick", "attach", "budget_tokens", "budget_usd", "setup", "check", "test", "copy"])]
     pub resume: Option<Key>,
     /// A registered repo, in place of this checkout; repeat it for more
     #[arg(long = "repo", value_name = "R")]
@@ -52,6 +52,8 @@ pub struct Args {
     pub quick: bool,
     #[command(flatten)]
     pub budget: crate::commands::BudgetArgs,
+    #[command(flatten)]
+    pub attach: crate::commands::Attach,
     /// Installs the dependencies in a new worktree [default: inferred]
     #[arg(long, value_name = "CMD")]
     pub setup: Option<String>,

@@ -63,6 +63,7 @@ pub async fn submit(
     let checkout = if known.is_empty() { Some(inspect(client).await?) } else { None };
     check_free(client, args.key.as_ref()).await?;
     let assigned = assign(client, args.agent.as_ref()).await?;
+    let attachments = args.attach.upload(client).await?;
 
     known.extend(checkout.as_ref().and_then(|it| it.repo.clone()));
     let mut repos: Vec<RepoView> = Vec::new();
@@ -84,6 +85,7 @@ pub async fn submit(
         ship: true,
         quick: args.quick,
         budget: args.budget.body(),
+        attachments,
         accept: Some(assigned),
         ..Submit::default()
     };

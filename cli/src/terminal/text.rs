@@ -5,7 +5,6 @@ use std::fs::File;
 use std::io::Read;
 use std::path::Path;
 
-use encoding_rs::{Encoding, UTF_8};
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
 use workspace_core::limits::{TEXT_BYTES, check_text};
@@ -84,13 +83,7 @@ fn decode(name: &str, source: impl Read) -> Result<String> {
         return Err(Error::new(Code::TooLarge, format!("The text of {name} is over 1 MiB."))
             .next("Shorten it, or point to a file in the repo."));
     }
-    let (encoding, mark) = Encoding::for_bom(&bytes).unwrap_or((UTF_8, 0));
-    let text = encoding.decode_without_bom_handling_and_without_replacement(&bytes[mark..]);
-    let text = text.filter(|it| !it.contains('\0')).ok_or_else(|| {
-        Error::invalid(format!("The content of {name} is not valid {} text.", encoding.name()))
-            .next("Save it as UTF-8, or as UTF-16 with a byte order mark.")
-    })?;
-    let text = text.replace("\r\n", "\n");
+    let text = workspace_core::text::decode(name, &bytes)?;
     check_text(&format!("text of {name}"), &text)?;
     Ok(text)
 }

@@ -34,6 +34,9 @@ pub fn show(page: &mut Page, it: &RequirementDetail) {
     page.field("Labels", text::list(&it.labels));
     page.field("Due", maybe(it.due));
     page.field("After", text::list(&it.after));
+    for file in &it.attachments {
+        page.field("Attachment", format_args!("{}: {}", file.id, file.name));
+    }
     page.field("Release", maybe(it.release.as_ref()));
     page.field("Job", maybe(it.job));
     page.field("Usage", super::usage(&it.usage));

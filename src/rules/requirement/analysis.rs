@@ -1,6 +1,6 @@
 //! From the first draft of the designs to a person's choice of finals.
 
-use super::{cycle, intake, request_changes};
+use super::{attachments, cycle, intake, request_changes};
 use crate::model::*;
 use crate::rules::ledger::Draft;
 use crate::rules::{Agreed, Ledger, Update, plan, text};
@@ -63,6 +63,7 @@ pub(in crate::rules) fn clarify(
     ledger: &mut Ledger,
     response: ClarificationResponse,
 ) -> Result<()> {
+    attachments::attach(it, ledger, &response.attachments)?;
     let ClarificationResponse { description, acceptance_criteria, repos, priority, .. } = response;
     if description.is_some() || acceptance_criteria.is_some() || priority.is_some() {
         intake::update(

@@ -2,7 +2,7 @@
 
 use strum::VariantArray;
 
-use super::{analysis, prerequisites, spending};
+use super::{analysis, attachments, prerequisites, spending};
 use crate::limits::NAME_BYTES;
 use crate::model::*;
 use crate::rules::ledger::next;
@@ -42,6 +42,7 @@ pub(super) fn submit(state: &mut State, key: &Key, submit: Submit) -> Result<()>
         due,
         after,
         budget,
+        attachments: submit.attachments,
         ..Update::default()
     };
     set_content(requirement, ledger, content)?;
@@ -151,6 +152,8 @@ fn set_content(it: &mut Requirement, ledger: &mut Ledger, update: Update) -> Res
     if let Some(after) = update.after {
         prerequisites::set(it, ledger, after)?;
     }
+    attachments::detach(it, ledger, &update.detach)?;
+    attachments::attach(it, ledger, &update.attachments)?;
     update.budget.map_or(Ok(()), |budget| spending::set_budget(it, budget))
 }
 

@@ -3,6 +3,7 @@
 mod actions;
 mod advance;
 mod analysis;
+mod attachments;
 mod change;
 mod comments;
 mod cycle;

@@ -2,6 +2,7 @@
 
 mod approval;
 mod artifact;
+mod attachment;
 mod board;
 mod daemon;
 mod diagnosis;
@@ -9,6 +10,7 @@ mod job;
 mod release;
 mod requirement;
 mod settings;
+mod usage;
 mod web;
 
 use serde::{Deserialize, Serialize};
@@ -21,6 +23,7 @@ use workspace_core::store::Page;
 
 pub use approval::*;
 pub use artifact::*;
+pub use attachment::*;
 pub use board::*;
 pub use daemon::*;
 pub use diagnosis::*;
@@ -28,6 +31,7 @@ pub use job::*;
 pub use release::*;
 pub use requirement::*;
 pub use settings::*;
+pub use usage::*;
 pub use web::*;
 
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]

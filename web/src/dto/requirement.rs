@@ -67,6 +67,7 @@ pub struct RequirementDetail {
     pub summary: RequirementSummary,
     pub locked: Vec<Locked<RequirementAction>>,
     pub acceptance_criteria: Vec<String>,
+    pub attachments: Vec<Attachment>,
     /// The folder that holds the worktrees. Null while there are none.
     pub folder: Option<String>,
     pub assigned: Assigned,
@@ -247,6 +248,7 @@ impl RequirementDetail {
             summary: RequirementSummary { description: it.description, ..summary },
             locked,
             acceptance_criteria: it.criteria,
+            attachments: it.attachments,
             folder: folder.map(|it| it.display().to_string()),
             assigned: it.assigned,
             autopilot: it.autopilot,

@@ -3,6 +3,7 @@
 mod agents;
 mod approvals;
 mod artifacts;
+mod attachments;
 mod board;
 mod bugs;
 mod daemon;
@@ -19,6 +20,7 @@ mod repos;
 pub(crate) mod requirements;
 mod runs;
 mod sessions;
+mod usage;
 mod web;
 
 use axum::Router;
@@ -34,6 +36,7 @@ pub(crate) fn all() -> Routes {
         ("agents", agents::routes()),
         ("approvals", approvals::routes()),
         ("artifacts", artifacts::routes()),
+        ("attachments", attachments::routes()),
         ("board", board::routes()),
         ("bugs", bugs::routes()),
         ("daemon", daemon::routes()),
@@ -50,6 +53,7 @@ pub(crate) fn all() -> Routes {
         ("requirements", requirements::routes()),
         ("runs", runs::routes()),
         ("sessions", sessions::routes()),
+        ("usage", usage::routes()),
     ];
     groups.into_iter().fold(Routes::default(), |all, (noun, mut routes)| {
         for operation in crate::openapi::operations(routes.get_openapi_mut()) {

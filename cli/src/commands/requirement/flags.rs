@@ -8,6 +8,8 @@ use workspace_core::model::*;
 use workspace_core::rules::{LineComment, Submit, Update};
 
 use crate::arguments::{StandingFilter, given, text_or_file, word};
+use crate::client::Client;
+use crate::commands::Attach;
 
 #[derive(clap::Args)]
 pub struct New {
@@ -53,6 +55,8 @@ pub struct Content {
     after: Vec<Key>,
     #[command(flatten)]
     budget: BudgetArgs,
+    #[command(flatten)]
+    attach: Attach,
 }
 
 #[derive(clap::Args, Default)]
@@ -119,10 +123,18 @@ pub struct Filter {
 }
 
 impl New {
-    pub fn body(self) -> Result<Submit> {
+    pub async fn body(self, client: &Client) -> Result<Submit> {
         let Update {
-            description, acceptance_criteria, priority, labels, due, after, budget, ..
-        } = self.content.body()?;
+            description,
+            acceptance_criteria,
+            priority,
+            labels,
+            due,
+            after,
+            budget,
+            attachments,
+            ..
+        } = self.content.body(client).await?;
         let Self { title, repos, key, target, adopt, .. } = self;
         Ok(Submit {
             title,
@@ -137,13 +149,14 @@ impl New {
             due,
             after,
             budget,
+            attachments,
             ..Submit::default()
         })
     }
 }
 
 impl Content {
-    pub fn body(self) -> Result<Update> {
+    pub async fn body(self, client: &Client) -> Result<Update> {
         Ok(Update {
             title: None,
             description: text_or_file(self.description, self.description_file)?,
@@ -153,6 +166,8 @@ impl Content {
             due: self.due,
             after: given(self.after),
             budget: self.budget.body(),
+            attachments: self.attach.upload(client).await?,
+            detach: Vec::new(),
         })
     }
 }

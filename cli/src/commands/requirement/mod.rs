@@ -36,6 +36,7 @@ pub enum Command {
         quick: bool,
     },
     Import(import::Args),
+    Attachment(super::attachment::Args),
     /// Accept a requirement, and start its analysis
     #[command(after_help = examples!("req accept pay", "req accept pay --review-agent claude"))]
     Accept(Assignment),
@@ -123,6 +124,9 @@ pub enum Command {
         /// Wait for no other requirement
         #[arg(long, conflicts_with = "after")]
         no_after: bool,
+        /// Take this attachment off; repeat it for more
+        #[arg(long, value_name = "ID")]
+        detach: Vec<AttachmentId>,
         #[command(flatten)]
         content: Content,
     },
@@ -186,13 +190,19 @@ pub async fn run(app: &App, command: Command) -> Result<Exit> {
             client
                 .post(
                     "requirements",
-                    &Submit { ship, quick, autopilot: Some(!no_autopilot), ..new.body()? },
+                    &Submit {
+                        ship,
+                        quick,
+                        autopilot: Some(!no_autopilot),
+                        ..new.body(client).await?
+                    },
                 )
                 .await?
         }
         Command::Accept(it) => client.post(&at(&it.key, "accept"), &it.body()).await?,
         Command::Assign(it) => client.post(&at(&it.key, "assign"), &it.body()).await?,
         Command::Import(args) => return shown(import::run(app, args).await),
+        Command::Attachment(args) => return shown(super::attachment::run(app, args).await),
         Command::Develop { key, step, plan_only } => {
             client.post(&at(&key, "develop"), &Develop { step, plan_only }).await?
         }
@@ -213,8 +223,8 @@ pub async fn run(app: &App, command: Command) -> Result<Exit> {
         }
         Command::Archive { key } => client.act(&at(&key, "archive")).await?,
         Command::Unarchive { key } => client.act(&at(&key, "unarchive")).await?,
-        Command::Update { key, title, no_after, content } => {
-            let mut update = Update { title, ..content.body()? };
+        Command::Update { key, title, no_after, detach, content } => {
+            let mut update = Update { title, detach, ..content.body(client).await? };
             update.after = update.after.or(no_after.then(Vec::new));
             client.patch(&format!("requirements/{key}"), &update).await?
         }
@@ -222,7 +232,7 @@ pub async fn run(app: &App, command: Command) -> Result<Exit> {
         Command::Create(new) => {
             return prepare(
                 "requirements",
-                json!(Submit { mode: Some(Mode::Manual), ..new.body()? }),
+                json!(Submit { mode: Some(Mode::Manual), ..new.body(client).await? }),
             )
             .await;
         }

@@ -1,0 +1,48 @@
+//! Files for requirements and clarifications.
+
+use axum::Json;
+use axum::extract::{DefaultBodyLimit, Path, State};
+use utoipa_axum::routes;
+use workspace_core::attachment;
+use workspace_core::model::{Attachment, AttachmentId};
+
+use super::Routes;
+use crate::app::App;
+use crate::dto::*;
+use crate::failure::{Created, Reply, created};
+use crate::intake::By;
+
+pub(super) fn routes() -> Routes {
+    // The intake has held the body to its limit.
+    Routes::default()
+        .routes(routes!(upload))
+        .routes(routes!(show))
+        .layer(DefaultBodyLimit::disable())
+}
+
+/// Upload an image, a text, a PDF or a DOCX file.
+///
+/// Give its id in the `attachments` of a requirement or a clarification within a day.
+#[utoipa::path(post, path = "/api/attachments", responses((status = 201, body = Attachment)))]
+async fn upload(
+    State(app): State<App>,
+    By(by): By,
+    Json(NewAttachment { name, content }): Json<NewAttachment>,
+) -> Created<Attachment> {
+    let upload = attachment::read(app.engine.machine(), &name, from_base64(&content)?).await?;
+    created(app.engine.store().upload(upload, by).await?)
+}
+
+/// Show an attachment with its content.
+#[utoipa::path(
+    get, path = "/api/attachments/{id}", responses((status = 200, body = AttachmentDetail))
+)]
+async fn show(State(app): State<App>, Path(id): Path<AttachmentId>) -> Reply<AttachmentDetail> {
+    let detail = app.read(move |it, _| {
+        let attachment: Attachment = it.get(id.0)?;
+        let text = (!attachment.kind.is_image()).then(|| it.attachment_reading(id)).transpose()?;
+        let text = text.map(|it| String::from_utf8_lossy(&it).into());
+        Ok(AttachmentDetail { attachment, content: to_base64(&it.attachment_content(id)?), text })
+    });
+    Ok(Json(detail.await?))
+}

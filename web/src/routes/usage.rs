@@ -1,0 +1,31 @@
+//! Tokens, cost and time.
+
+use axum::Json;
+use axum::extract::{Query, State};
+use jiff::Timestamp;
+use utoipa_axum::routes;
+use workspace_core::store::{Paging, UsageFilter};
+
+use super::Routes;
+use crate::app::App;
+use crate::dto::{List, UsageReport};
+use crate::failure::Reply;
+
+pub(super) fn routes() -> Routes {
+    Routes::default().routes(routes!(report))
+}
+
+/// Add up what agent runs have used, by day, agent, requirement or run.
+#[utoipa::path(
+    get, path = "/api/usage", params(UsageFilter, Paging),
+    responses((status = 200, body = UsageReport))
+)]
+async fn report(
+    State(app): State<App>,
+    Query(filter): Query<UsageFilter>,
+    Query(paging): Query<Paging>,
+) -> Reply<UsageReport> {
+    let (page, total) =
+        app.read(move |it, _| it.usage_by(&filter, paging, Timestamp::now())).await?;
+    Ok(Json(UsageReport { rows: List::of(page, |it| it), total }))
+}
