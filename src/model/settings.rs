@@ -112,7 +112,7 @@ impl From<BTreeMap<String, String>> for Toolchain {
 
 words!(Role { Analysis, Coding, Review, Testing, Coordinator });
 
-words!(Provider { Codex, Claude, Command });
+words!(Provider { Codex, Claude, Acp, Command });
 
 words!(
     /// How far a coding agent may reach. Every other role is always read-only.

@@ -27,8 +27,8 @@ pub struct McpServer {
 }
 
 impl McpServer {
-    /// The name under which the model finds its tools.
-    pub(super) const NAME: &str = "workspace";
+    /// The name under which the model finds its tools. Claude Code reserves `workspace`.
+    pub(super) const NAME: &str = "coordinator";
 }
 
 /// Shows no arguments or variables: they hold the run's capability.

@@ -1,5 +1,6 @@
 //! Agent providers. Each turns a job into a stream of common signals and one result.
 
+mod acp;
 mod asks;
 mod claude;
 mod codex;
@@ -148,6 +149,7 @@ fn driver(provider: Provider) -> &'static dyn Driver {
     match provider {
         Provider::Codex => &codex::Codex,
         Provider::Claude => &claude::Claude,
+        Provider::Acp => &acp::Acp,
         Provider::Command => &command::Command,
     }
 }

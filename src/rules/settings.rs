@@ -287,6 +287,10 @@ impl AgentFields {
                     Error::invalid("A `command` agent needs a command.").next("Add --command CMD.")
                 );
             }
+            None if agent.provider == Provider::Acp => {
+                return Err(Error::invalid("An `acp` agent needs a command.")
+                    .next("Add one, such as --command 'opencode acp'."));
+            }
             _ => {}
         }
         Ok(Agent {

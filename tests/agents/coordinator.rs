@@ -55,9 +55,9 @@ fn offered(request: &Request) -> Vec<String> {
 
 async fn a_coordinator_has_only_its_mcp_tools_also_after_a_resume(provider: Provider) {
     /// Codex's `exec` is a JavaScript isolate that can only call the other tools.
-    const HARMLESS: &str = "mcp__workspace__status exec wait clock__curr_time list_mcp_resources \
+    const HARMLESS: &str = "mcp__coordinator__status exec wait clock__curr_time list_mcp_resources \
         list_mcp_resource_templates read_mcp_resource message_user__request_user_input \
-        request_user_input request_user_input_async";
+        request_user_input request_user_input_async send_message_to_user_async DeferredToolPlaceholder";
     let mut bench = coordinator(provider).await;
     bench.user.write("home/diary", "Dear diary");
     let (diary, planted) = (bench.user.path("home/diary"), bench.job.folder.join("planted"));

@@ -77,6 +77,8 @@ impl Desk {
 
 /// The job of the latest prompt: a resumed session holds earlier ones too.
 fn job_of(request: &Request) -> Option<&'static str> {
+    // opencode has a model name each session, and offers it no tools.
+    request.body.get("tools").or(request.body.get("input"))?;
     let body = request.body.to_string();
     let found = PROMPTS.iter().filter_map(|(kind, start)| Some((body.rfind(start)?, *kind)));
     found.max().map(|(_, kind)| kind)

@@ -24,6 +24,7 @@ macro_rules! for_both_clis {
 #[path = "../harness/mod.rs"]
 mod harness;
 
+mod acp;
 mod bench;
 mod command;
 mod confinement;

@@ -1,5 +1,5 @@
 //! A scripted model on loopback. It speaks the Responses API to Codex and the Messages API to
-//! Claude Code, so that one script serves both.
+//! Claude Code and opencode, so that one script serves them all.
 
 use std::collections::VecDeque;
 use std::path::PathBuf;
@@ -26,7 +26,7 @@ pub enum Reply {
     Escalate(String),
     /// Makes a new file with the CLI's own edit tool: the absolute path and the content.
     Write(PathBuf, String),
-    /// Calls a tool of the MCP server `workspace` with these arguments.
+    /// Calls a tool of the coordinator's MCP server with these arguments.
     Mcp(&'static str, Value),
     /// Asks the user, with the choices `Red` and `Blue`.
     Ask(String),
@@ -140,7 +140,7 @@ async fn serve(
     }
     match uri.path() {
         "/v1/responses" => responses(number, reply),
-        _ => messages(number, reply, &request.body["model"]),
+        _ => messages(number, reply, &request.body),
     }
 }
 
@@ -157,7 +157,7 @@ fn responses(number: usize, reply: Reply) -> Response {
     };
     let item = match reply {
         Reply::Held(..) | Reply::UsageLimitFor(_) => unreachable!("`serve` replaces these"),
-        Reply::Mcp(tool, arguments) => exec(&format!("mcp__workspace__{tool}"), arguments),
+        Reply::Mcp(tool, arguments) => exec(&format!("mcp__coordinator__{tool}"), arguments),
         Reply::Say(text) => say(text),
         Reply::Output(output) => say(output.to_string()),
         Reply::Shell(command) => exec("exec_command", json!({"cmd": command})),
@@ -218,7 +218,14 @@ fn responses(number: usize, reply: Reply) -> Response {
     stream(events)
 }
 
-fn messages(number: usize, reply: Reply, model: &Value) -> Response {
+fn messages(number: usize, reply: Reply, request: &Value) -> Response {
+    let model = &request["model"];
+    let is_opencode =
+        request["tools"].as_array().is_some_and(|it| it.iter().any(|it| it["name"] == "bash"));
+    let reply = match reply {
+        Reply::Output(output) if is_opencode => Reply::Say(format!("```json\n{output}\n```")),
+        reply => reply,
+    };
     let tool = |name: &str, input: Value| {
         let block =
             json!({"type": "tool_use", "id": format!("toolu_{number}"), "name": name, "input": {}});
@@ -226,13 +233,17 @@ fn messages(number: usize, reply: Reply, model: &Value) -> Response {
     };
     let (block, delta, stop) = match reply {
         Reply::Held(..) | Reply::UsageLimitFor(_) => unreachable!("`serve` replaces these"),
-        Reply::Mcp(name, arguments) => tool(&format!("mcp__workspace__{name}"), arguments),
+        Reply::Mcp(name, arguments) => tool(&format!("mcp__coordinator__{name}"), arguments),
         Reply::Say(text) => (
             json!({"type": "text", "text": ""}),
             json!({"type": "text_delta", "text": text}),
             "end_turn",
         ),
         Reply::Output(output) => tool("StructuredOutput", output),
+        Reply::Shell(command) if is_opencode => tool("bash", json!({"command": command})),
+        Reply::Write(path, content) if is_opencode => {
+            tool("write", json!({"filePath": path, "content": content}))
+        }
         Reply::Shell(command) => tool("Bash", json!({"command": command})),
         Reply::Escalate(command) => {
             tool("Bash", json!({"command": command, "dangerouslyDisableSandbox": true}))

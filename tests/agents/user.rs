@@ -8,6 +8,7 @@ use std::os::unix::fs::symlink;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
+use serde_json::json;
 use tempfile::TempDir;
 use workspace_core::model::Provider;
 
@@ -59,6 +60,13 @@ impl User {
                 self.write("home/.codex/config.toml", config);
                 self.set("SCRIPTED_ACCESS", KEY);
             }
+            Provider::Acp => {
+                let provider = json!({"anthropic": {"options": {"baseURL": format!("{url}/v1")}}});
+                let config = json!({"model": "anthropic/claude-sonnet-4-5", "autoupdate": false, "provider": provider});
+                self.write("home/.config/opencode/opencode.json", config.to_string());
+                self.set("ANTHROPIC_API_KEY", KEY);
+                self.set("OPENCODE_DISABLE_MODELS_FETCH", "1");
+            }
             Provider::Claude => {
                 self.set("ANTHROPIC_BASE_URL", url);
                 self.set("ANTHROPIC_API_KEY", KEY);
@@ -66,9 +74,10 @@ impl User {
             }
         }
         let programs = concat!(env!("CARGO_MANIFEST_DIR"), "/../tests/agents/node_modules/.bin");
-        let program = Path::new(programs).join(provider.to_string()).canonicalize();
+        let name = if provider == Provider::Acp { "opencode".into() } else { provider.to_string() };
+        let program = Path::new(programs).join(&name).canonicalize();
         let program = program.expect("The agent CLIs are missing. Run `tests/agents/install`.");
-        symlink(program, self.path(format!("bin/{provider}"))).unwrap();
+        symlink(program, self.path(format!("bin/{name}"))).unwrap();
     }
 
     pub fn set(&mut self, variable: &str, value: impl Into<OsString>) {

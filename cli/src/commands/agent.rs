@@ -174,8 +174,8 @@ fn list(page: &mut Page, list: &List<AgentView>) {
 }
 
 fn provider(provider: Provider) -> String {
-    if provider == Provider::Command {
-        "command (not sandboxed)".into()
+    if matches!(provider, Provider::Acp | Provider::Command) {
+        format!("{provider} (not sandboxed)")
     } else {
         provider.to_string()
     }
