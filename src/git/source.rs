@@ -49,6 +49,10 @@ pub async fn locate(machine: &Machine, location: &str, toolchain: &Toolchain) ->
             Box::pin(locate(machine, top, toolchain)).await
         }
         _ if data.mentions(&["not a git repository"]) => Err(not_a_repo("is not in a git repo.")),
+        _ if top.mentions(&["dubious ownership"]) => {
+            Err(not_a_repo(&format!("belongs to another user: {}", top.said()))
+                .next("Make the folder yours, or tell git that you trust it."))
+        }
         _ => Err(not_a_repo(&format!("cannot be used as a git repo: {}", top.said()))),
     }
 }

@@ -18,6 +18,8 @@ pub fn environment(machine: &Machine, repo: &Repo, worktree: &Path) -> Result<En
         .with_toolchain(&repo.toolchain)
         .without_model_keys()
         .without(|name| SHARED_OUTPUT.contains(&name))
+        // A Cargo config can share it too. Cargo fills in the braces.
+        .with("CARGO_BUILD_BUILD_DIR", "{workspace-root}/target")
         .with("CI", "true")
         .with("WORKSPACE_PORT", ports::reserve(worktree)?.to_string())
         // Python takes an edit that keeps a file's size and second for no edit.

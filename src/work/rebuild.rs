@@ -115,10 +115,12 @@ impl Build<'_> {
         }
 
         let mut by_hand = false;
-        for merged in self.features {
+        for (number, merged) in (1..).zip(self.features) {
             if objects.change(&self.target.commit, &merged.commit).await?.is_empty() {
                 continue;
             }
+            let (key, all) = (&merged.requirement, self.features.len());
+            self.ledger.site.progress(format!("merging {key} ({number} of {all})")).await?;
             match self.apply(Step::Member(merged.clone())).await? {
                 Progress::Built { by_hand: resolved } => by_hand |= resolved,
                 other => return Ok(other),

@@ -12,6 +12,7 @@
 //!
 //! - `world`: the folders, the environment and commands.
 //! - `flow`: a person's moves, and waiting for the engine.
+//! - `release`: moves for releases, hooks, and colleagues who push.
 //! - `agent`: the scripted agent. `relay.rs` is the program that the daemon starts for it.
 //! - `repo`, `faults`, `terminal`: git repos, fault points, and a pseudo-terminal.
 
@@ -21,6 +22,7 @@ mod agent;
 mod faults;
 mod flow;
 mod output;
+mod release;
 mod repo;
 mod terminal;
 mod world;
@@ -31,6 +33,7 @@ pub use agent::{Job, designs, failed_review, passed_review};
 pub use faults::{Directing, Director};
 pub use flow::{FINALS, PUBLISH};
 pub use output::Output;
+pub use release::{assert_published_as_tested, part, writes};
 pub use repo::Repo;
 pub use serde_json::{Value, json};
 pub use terminal::Terminal;

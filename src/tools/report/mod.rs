@@ -9,6 +9,7 @@ pub mod junit;
 mod nextest;
 mod node;
 mod pytest;
+mod tape;
 mod unittest;
 mod vitest;
 mod wrapper;
@@ -35,7 +36,7 @@ pub struct Report {
     empty_exit: Option<i32>,
 }
 
-const READERS: [fn(&str, &mut Report); 8] = [
+const READERS: [fn(&str, &mut Report); 9] = [
     cargo::read,
     nextest::read,
     pytest::read,
@@ -44,6 +45,7 @@ const READERS: [fn(&str, &mut Report); 8] = [
     jest::read,
     vitest::read,
     node::read,
+    tape::read,
 ];
 
 /// `output` is plain text, and `files` is what the run's JUnit files say.

@@ -170,6 +170,13 @@ fn node() {
 }
 
 #[test]
+fn tape() {
+    // Two failures share a name, so no waiver could tell them apart.
+    check("tape-fail", "Failed 1/2/1 [subtracts > should be strictly equal]");
+    check("tape-none", "NoTests 0/0/0 []");
+}
+
+#[test]
 fn junit_files_add_to_the_output_and_are_not_counted_twice() {
     let names = "[test_calc::test_sub, test_calc::test_text[a - b], test_calc::test_db]";
     check("pytest-quiet + pytest.xml", &format!("Failed 1/3/2 waivable {PYTEST}"));
