@@ -66,7 +66,7 @@ CREATE TABLE release_members (
 ) STRICT, WITHOUT ROWID;
 CREATE INDEX release_members_requirement ON release_members (requirement);
 
--- `owner` is `requirement:KEY` or `release:KEY`.
+-- `owner` is `requirement:KEY`, `release:KEY` or `chat:ID`.
 CREATE TABLE jobs (
     id INTEGER PRIMARY KEY,
     owner TEXT NOT NULL AS ((body ->> '$.owner.kind') || ':' || (body ->> '$.owner.key')) STORED,
@@ -166,6 +166,32 @@ CREATE TABLE bugs (
 ) STRICT;
 CREATE INDEX bugs_release ON bugs (release);
 CREATE INDEX bugs_requirement ON bugs (requirement);
+
+CREATE TABLE chats (
+    id INTEGER PRIMARY KEY,
+    key TEXT NOT NULL AS (CAST(body ->> 'id' AS TEXT)) STORED,
+    body TEXT NOT NULL
+) STRICT;
+CREATE UNIQUE INDEX chats_key ON chats (key COLLATE NOCASE);
+
+CREATE TABLE chat_messages (
+    id INTEGER PRIMARY KEY REFERENCES jobs,
+    chat INTEGER NOT NULL AS (body ->> 'chat') STORED REFERENCES chats,
+    body TEXT NOT NULL
+) STRICT;
+CREATE INDEX chat_messages_chat ON chat_messages (chat);
+
+CREATE TABLE notifications (
+    id INTEGER PRIMARY KEY,
+    kind TEXT NOT NULL AS (body ->> '$.notice.kind') STORED,
+    repeated REAL NOT NULL AS (unixepoch(body ->> 'repeated_at', 'subsec')) STORED,
+    pending TEXT NOT NULL AS (body ->> 'pending') STORED,
+    body TEXT NOT NULL
+) STRICT;
+CREATE INDEX notifications_alerts ON notifications (repeated) WHERE kind = 'alert';
+CREATE INDEX notifications_pending ON notifications (id) WHERE pending != '[]';
+
+CREATE TABLE notification_settings (id INTEGER PRIMARY KEY CHECK (id = 1), body TEXT NOT NULL) STRICT;
 
 -- The id is a client's cursor, so it is never used twice.
 CREATE TABLE events (

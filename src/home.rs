@@ -72,6 +72,7 @@ impl Home {
         let (group, key): (_, &Key) = match owner {
             Owner::Requirement(key) => ("work/requirements", key),
             Owner::Release(key) => ("work/releases", key),
+            Owner::Chat(key) => ("work/chats", key),
         };
         self.0.join(group).join(key.as_str())
     }

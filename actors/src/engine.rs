@@ -14,7 +14,7 @@ use workspace_core::{Code, Error, Machine, Result, work};
 
 use crate::root::{Root, RootMsg};
 use crate::tree::Tree;
-use crate::{AgentsHandle, ReposHandle, operation, release};
+use crate::{AgentsHandle, ChatsHandle, ReposHandle, operation, release};
 
 /// A running supervision tree. Cheap to clone.
 #[derive(Clone)]
@@ -80,6 +80,10 @@ impl Engine {
 
     pub fn release(&self, key: Key) -> ReleaseHandle {
         ReleaseHandle { tree: self.tree.clone(), owner: Owner::Release(key) }
+    }
+
+    pub fn chats(&self) -> ChatsHandle {
+        ChatsHandle { engine: self.clone(), tree: self.tree.clone() }
     }
 
     pub fn repos(&self) -> ReposHandle {
@@ -154,7 +158,12 @@ impl Engine {
         self.send_to_job(id, JobCommand::Steer { text }, origin).await
     }
 
-    async fn send_to_job(&self, id: JobId, command: JobCommand, origin: Origin) -> Result<Receipt> {
+    pub(crate) async fn send_to_job(
+        &self,
+        id: JobId,
+        command: JobCommand,
+        origin: Origin,
+    ) -> Result<Receipt> {
         let job: Job = self.store().read(move |it| it.get(id.0)).await?;
         self.tree.send(&job.owner, Command::Job(id, command), origin).await
     }

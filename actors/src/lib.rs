@@ -5,6 +5,7 @@
 //! ├─ Requirements ── Requirement (one per active key)
 //! ├─ Releases ────── Release (one per active key) ── PublishOperation
 //! ├─ Pools ───────── WorkerPool (one per role) ───── Run (one per running job)
+//! ├─ Chats ───────── ChatSession (one per active chat)
 //! └─ Repos ───────── Repo (one per repo in use)
 //! ```
 //!
@@ -12,6 +13,8 @@
 //! wait only for the store, so no two actors can wait for each other.
 
 mod agents;
+mod chat;
+mod chats;
 mod engine;
 mod entity;
 mod operation;
@@ -27,5 +30,6 @@ mod supervisor;
 mod tree;
 
 pub use agents::AgentsHandle;
+pub use chats::ChatsHandle;
 pub use engine::{Engine, Options, ReleaseHandle, RequirementHandle};
 pub use repos::{Inspection, ReposHandle};

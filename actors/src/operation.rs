@@ -7,7 +7,7 @@ use tokio::sync::OwnedMutexGuard;
 use workspace_core::model::*;
 use workspace_core::rules::Command;
 use workspace_core::work::{self, Context, Host, Lane, Scope, Turn};
-use workspace_core::{Code, Result};
+use workspace_core::{Code, Error, Result};
 
 use crate::repo;
 use crate::tree::{Tree, contained};
@@ -77,6 +77,7 @@ pub(crate) async fn scope(tree: &Tree, owner: &Owner) -> Result<Scope> {
     tree.store
         .read(move |reader| match &owner {
             Owner::Requirement(key) => Ok(Scope::Requirement(reader.requirement(key)?.into())),
+            Owner::Chat(_) => Err(Error::internal("A chat has no worktrees of its own.")),
             Owner::Release(key) => {
                 let release = reader.release(key)?;
                 let test_run = release

@@ -12,6 +12,7 @@ use workspace_core::rules::Command;
 use workspace_core::rules::release::share_a_target;
 use workspace_core::store::Change;
 
+use crate::chat::ChatSession;
 use crate::entity::EntityMsg;
 use crate::pool::{PoolMsg, WorkerPool};
 use crate::release::{self, ReleaseActor};
@@ -37,6 +38,7 @@ enum Branch {
     Repos,
     Requirements,
     Releases,
+    Chats,
     Pools,
 }
 
@@ -116,6 +118,7 @@ impl RootState {
             Branch::Repos => spawn::<RepoActor>(tree, root).await?,
             Branch::Requirements => spawn::<RequirementActor>(tree, root).await?,
             Branch::Releases => spawn::<ReleaseActor>(tree, root).await?,
+            Branch::Chats => spawn::<ChatSession>(tree, root).await?,
             Branch::Pools => spawn::<WorkerPool>(tree, root).await?,
         };
         self.branches.insert(id, branch);

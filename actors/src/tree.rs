@@ -13,6 +13,8 @@ use workspace_core::rules::{Command, Origin, Receipt, Request};
 use workspace_core::store::Store;
 use workspace_core::{Code, Error, Machine, Result};
 
+use crate::chat::ChatSession;
+use crate::chats::Turns;
 use crate::entity::EntityMsg;
 use crate::pool::WorkerPool;
 use crate::release::ReleaseActor;
@@ -31,6 +33,8 @@ pub(crate) struct Tree {
     pub dispatch: AtomicBool,
     pub requirements: Directory<RequirementActor>,
     pub releases: Directory<ReleaseActor>,
+    pub chats: Directory<ChatSession>,
+    pub turns: Turns,
     pub pools: Directory<WorkerPool>,
     pub repos: Directory<RepoActor>,
     floors: DashMap<PathBuf, Weak<Mutex<()>>>,
@@ -45,6 +49,8 @@ impl Tree {
             dispatch: AtomicBool::new(true),
             requirements: Directory::default(),
             releases: Directory::default(),
+            chats: Directory::default(),
+            turns: Turns::default(),
             pools: Directory::default(),
             repos: Directory::default(),
             floors: DashMap::new(),
@@ -55,6 +61,7 @@ impl Tree {
         match owner {
             Owner::Requirement(key) => self.requirements.tell(key, message),
             Owner::Release(key) => self.releases.tell(key, message),
+            Owner::Chat(key) => self.chats.tell(key, message),
         }
     }
 

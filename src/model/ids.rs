@@ -33,6 +33,8 @@ macro_rules! ids {
 ids!(AttachmentId);
 ids!(RequirementId, ReleaseId, JobId, RunId, ApprovalId, ArtifactId, OperationId, TestRunId, BugId);
 
+ids!(ChatId, NotificationId);
+
 macro_rules! checked_text {
     ($(#[$doc:meta])* $name:ident, $what:literal, $valid:path, $rule:expr) => {
         $(#[$doc])*
@@ -125,6 +127,10 @@ impl Key {
         Self(slug_of(title, "change"))
     }
 
+    pub(super) fn from_number(number: i64) -> Self {
+        Self(number.to_string())
+    }
+
     /// This key, or if it is taken, the first of `key-2`, `key-3` and so on that is not.
     pub fn first_free(&self, taken: impl Fn(&Self) -> bool) -> Self {
         let mut key = self.clone();
@@ -166,17 +172,19 @@ pub struct Tip {
     pub tree: Sha,
 }
 
-/// The requirement or release that a job, an approval or an operation belongs to.
+/// The requirement, release or chat that a job, an approval or an operation belongs to.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(tag = "kind", content = "key", rename_all = "snake_case")]
 pub enum Owner {
     Requirement(Key),
     Release(Key),
+    /// Its key is its id.
+    Chat(Key),
 }
 
 impl Owner {
     pub fn key(&self) -> &Key {
-        let (Self::Requirement(key) | Self::Release(key)) = self;
+        let (Self::Requirement(key) | Self::Release(key) | Self::Chat(key)) = self;
         key
     }
 
@@ -184,12 +192,13 @@ impl Owner {
         match self {
             Self::Requirement(_) => "requirement",
             Self::Release(_) => "release",
+            Self::Chat(_) => "chat",
         }
     }
 
     /// The command line that applies `verb` to this entity.
     pub fn command(&self, verb: impl Display) -> String {
-        let group = if self.requirement().is_some() { "req" } else { "release" };
+        let group = if self.requirement().is_some() { "req" } else { self.noun() };
         format!("workspace {group} {verb} {}", self.key())
     }
 
@@ -199,6 +208,10 @@ impl Owner {
 
     pub fn release(&self) -> Option<&Key> {
         matches!(self, Self::Release(_)).then(|| self.key())
+    }
+
+    pub fn chat(&self) -> Option<ChatId> {
+        self.key().as_str().parse().ok().filter(|_| matches!(self, Self::Chat(_)))
     }
 }
 

@@ -21,7 +21,7 @@ pub struct Job {
     pub priority: u32,
     /// Starts at 1. A resume after a pause, a restart or a usage limit spends none.
     pub attempt: u32,
-    /// Its requirement is paused, so no pool takes it.
+    /// No pool takes it: its requirement is paused, or it is not its turn in its chat.
     pub held: bool,
     pub not_before: Option<Timestamp>,
     pub session: Option<Session>,
@@ -65,6 +65,10 @@ words!(JobKind {
     FinalReview,
     InferTestCommand,
     Test,
+    /// A message to the coordinator.
+    Chat,
+    /// A message to the coder, in a work chat.
+    WorkChat,
 });
 
 impl JobKind {
@@ -75,6 +79,8 @@ impl JobKind {
             Self::Fix | Self::Bugfix | Self::ResolveConflict => Role::Coding,
             Self::AnalysisReview | Self::StepReview | Self::FinalReview => Role::Review,
             Self::InferTestCommand | Self::Test => Role::Testing,
+            Self::Chat => Role::Coordinator,
+            Self::WorkChat => Role::Coding,
         }
     }
 
@@ -84,7 +90,10 @@ impl JobKind {
 
     /// Whether the agent may change its worktrees.
     pub fn writes(self) -> bool {
-        matches!(self, Self::Implement | Self::Fix | Self::Bugfix | Self::ResolveConflict)
+        matches!(
+            self,
+            Self::Implement | Self::Fix | Self::Bugfix | Self::ResolveConflict | Self::WorkChat
+        )
     }
 
     /// The JSON Schema of the job's output.
@@ -103,6 +112,7 @@ impl JobKind {
             | Self::ResolveConflict => schema_for!(CodingOutput),
             Self::InferTestCommand => schema_for!(InferOutput),
             Self::Test => schema_for!(TestOutput),
+            Self::Chat | Self::WorkChat => schema_for!(ChatOutput),
         }
         .to_value()
     }

@@ -121,7 +121,7 @@ pub struct ReportedBug {
 }
 
 /// A field that is null reads the same as one that is left out.
-fn or_empty<'de, D, T>(input: D) -> Result<T, D::Error>
+pub(super) fn or_empty<'de, D, T>(input: D) -> Result<T, D::Error>
 where
     D: Deserializer<'de>,
     T: Deserialize<'de> + Default,

@@ -1,6 +1,7 @@
 //! Turns a job into what its agent is handed: the prompt, the folders and the environment.
 
 mod attached;
+mod chat;
 mod view;
 
 use std::collections::BTreeMap;
@@ -10,6 +11,7 @@ use minijinja::syntax::SyntaxConfig;
 use minijinja::value::Serde;
 use minijinja::{AutoEscape, UndefinedBehavior};
 
+pub use self::chat::Turn;
 use crate::home::Home;
 use crate::model::*;
 use crate::process::Environment;
@@ -27,6 +29,8 @@ pub struct Briefing {
     /// Open and dismissed ones.
     bugs: Vec<Bug>,
     attached: Vec<attached::Attached>,
+    /// For a work chat.
+    turn: Option<Turn>,
 }
 
 impl Briefing {
@@ -48,19 +52,20 @@ impl Briefing {
             bugs.extend(reader.live_bugs(&requirement.key)?);
         }
         let attached = attached::load(reader, home, requirements(&scope))?;
-        Ok(Self { scope, job, run: reader.get(run.0)?, attached, texts, bugs })
+        let turn = job.owner.chat().map(|_| Turn::load(reader, job.id, run)).transpose()?;
+        Ok(Self { turn, scope, job, run: reader.get(run.0)?, attached, texts, bugs })
     }
 
     /// Blocks: it reads diffs and instruction files from git.
     pub fn assignment(&self, machine: &Machine, settings: &Settings) -> Result<Assignment> {
-        let (home, job) = (&machine.home, &self.job);
+        let (home, job, owner) = (&machine.home, &self.job, self.scope.owner());
         let names: Vec<_> = match &self.scope {
             Scope::Requirement(it) => it.repos.iter().map(|it| &it.repo).collect(),
             Scope::Release { release, .. } => release.repos.iter().map(|it| &it.repo).collect(),
         };
         let assigned = |name: &RepoName| AssignedRepo {
             name: name.clone(),
-            path: home.worktree(&job.owner, name),
+            path: home.worktree(&owner, name),
             mirror: home.mirror(name),
         };
         // A job about one repo sees only that one.
@@ -80,8 +85,8 @@ impl Briefing {
             attempt: job.attempt,
             session: job.session.as_ref().map(|it| it.id.clone()),
             prompt: self.render(settings, &repos)?,
-            folder: if repos.len() == 1 { first.path.clone() } else { home.folder(&job.owner) },
-            exclusive: home.folder(&job.owner),
+            folder: if repos.len() == 1 { first.path.clone() } else { home.folder(&owner) },
+            exclusive: home.folder(&owner),
             requirement: requirement.map(|it| (it.key.clone(), it.title.clone())),
             step: requirement
                 .and_then(|it| it.step(job.part()))
@@ -90,7 +95,11 @@ impl Briefing {
             tests_passed,
             environment: environment(machine, settings.repo(&first.name)?, first)?,
             raw_output: home.raw_output(self.run.id),
-            extras: Extras { images: self.images(), ..Extras::default() },
+            extras: Extras {
+                images: self.images(),
+                conversation: self.turn.is_some(),
+                ..Extras::default()
+            },
             repos,
         })
     }
@@ -105,11 +114,13 @@ impl Briefing {
     fn render(&self, settings: &Settings, repos: &[AssignedRepo]) -> Result<String> {
         let name = match (self.job.kind, &self.scope) {
             (JobKind::FinalReview, Scope::Release { .. }) => "release_review",
+            (JobKind::WorkChat, _) => "work_chat",
             (kind, _) if kind.writes() => "coding",
             (JobKind::StepReview | JobKind::FinalReview, _) => "code_review",
             (kind, _) => kind.into(),
         };
-        let view = view::of(self, settings, repos)?;
+        let mut view = view::of(self, settings, repos)?;
+        view["turn"] = self.turn.as_ref().map(Turn::view).into();
         let text = TEMPLATES.get_template(name).and_then(|it| it.render(Serde(&view)));
         text.map_err(|cause| Error::internal(format!("The {name} prompt is broken: {cause:#}")))
     }
@@ -143,6 +154,9 @@ static TEMPLATES: LazyLock<minijinja::Environment<'static>> = LazyLock::new(|| {
     all.set_auto_escape_callback(|_| AutoEscape::None);
     for (name, source) in templates!(
         "parts",
+        "conversation",
+        "chat",
+        "work_chat",
         "analysis",
         "analysis_review",
         "plan",

@@ -1,4 +1,4 @@
-//! Everything that can be asked of a requirement or a release.
+//! Everything that can be asked of a requirement, a release or a chat.
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -39,11 +39,12 @@ pub struct Receipt {
     pub operation: Option<OperationId>,
     pub artifact: Option<ArtifactId>,
     pub run: Option<RunId>,
+    pub job: Option<JobId>,
 }
 
 impl Receipt {
     pub fn new(owner: Owner) -> Self {
-        Self { owner, operation: None, artifact: None, run: None }
+        Self { owner, operation: None, artifact: None, run: None, job: None }
     }
 }
 
@@ -51,6 +52,7 @@ impl Receipt {
 pub enum Command {
     Requirement(RequirementCommand),
     Release(ReleaseCommand),
+    Chat(super::chat::ChatCommand),
     Job(JobId, JobCommand),
     Answer(ApprovalId, Value),
     Note(OperationId, RepoName, Note),

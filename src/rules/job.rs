@@ -5,7 +5,7 @@ use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 use super::ledger::next;
-use super::{JobCommand, Ledger, Receipt, State, agents, release, requirement, text};
+use super::{JobCommand, Ledger, Receipt, State, agents, chat, release, requirement, text};
 use crate::model::*;
 use crate::{Code, Error, Result};
 
@@ -22,7 +22,8 @@ pub enum JobAction {
 
 /// `block` is its owner's.
 pub fn actions(job: &Job, block: Option<&Block>) -> Vec<JobAction> {
-    let retry = is_delayed(job) || block.is_some_and(|it| it.job == Some(job.id));
+    let blocks = block.is_some_and(|it| it.job == Some(job.id));
+    let retry = is_delayed(job) || blocks || chat::can_retry(job);
     let allowed = [(JobAction::Retry, retry), (JobAction::Cancel, job.is_open())];
     allowed.into_iter().filter(|it| it.1).map(|it| it.0).collect()
 }
@@ -111,6 +112,7 @@ fn agent_of<'a>(state: &State, settings: &'a Settings, job: &Job) -> Result<&'a 
             (requirement.assigned.agent(job.role), requirement.work(job.part()).author.as_ref())
         }
         Owner::Release(_) => (release::assigned_agent(state, job.role), None),
+        Owner::Chat(_) => (state.talk.agent(), None),
     };
     agents::choose(settings, job.role, assigned, author)
 }
@@ -207,6 +209,7 @@ fn ended(state: &mut State, job: &Job, run: RunId, end: RunEnd) -> Result<()> {
             match &job.owner {
                 Owner::Requirement(key) => requirement::moved(state, key, job.part())?,
                 Owner::Release(_) => release::moved(state)?,
+                Owner::Chat(_) => {}
             }
         }
     }
@@ -225,6 +228,7 @@ fn succeeded(state: &mut State, job: &Job, run: RunId, output: Value) -> Result<
             requirement::take_output(requirement, ledger, job, &agent, output)
         }
         Owner::Release(_) => release::take_output(state, job, &agent, output),
+        Owner::Chat(_) => chat::take_output(state, job, output),
     }
 }
 
@@ -293,6 +297,8 @@ fn stop_owner(state: &mut State, job: &Job, block: Block) -> Result<()> {
             Ok(())
         }
         Owner::Release(_) => release::stopped(state, block),
+        // The message shows its error, and the next one gets its turn.
+        Owner::Chat(_) => Ok(()),
     }
 }
 
@@ -324,6 +330,8 @@ fn retry(state: &mut State, job: &Job) -> Result<()> {
         Owner::Release(_) if state.release.as_ref().is_some_and(|it| blocks(&it.block)) => {
             release::retry(state)
         }
+        Owner::Chat(_) if chat::can_retry(job) => chat::retry(state, job),
+        Owner::Chat(_) => Err(refusal(job, "has not failed, so it cannot be retried")),
         _ => Err(refusal(job, "is not what its owner is stopped at, so it cannot be retried")),
     }
 }

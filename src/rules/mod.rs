@@ -5,9 +5,11 @@
 
 mod agents;
 mod approval;
+pub mod chat;
 mod command;
 mod job;
 mod ledger;
+pub mod notification;
 mod plan;
 pub mod release;
 mod reports;
@@ -44,6 +46,7 @@ pub fn decide(before: &State, request: Request, now: Timestamp) -> Result<(State
     match command {
         Command::Requirement(it) => requirement::apply(&mut state, owner.key(), it, &mut receipt)?,
         Command::Release(it) => release::apply(&mut state, owner.key(), it)?,
+        Command::Chat(it) => chat::apply(&mut state, &owner, it, &mut receipt)?,
         Command::Job(id, it) => job::apply(&mut state, id, it, &mut receipt)?,
         Command::Answer(id, response) => approval::answer(&mut state, id, response)?,
         Command::Note(id, repo, note) => note_progress(&mut state, id, &repo, note)?,
@@ -52,6 +55,7 @@ pub fn decide(before: &State, request: Request, now: Timestamp) -> Result<(State
     }
 
     state.ledger.by = None;
+    chat::advance(&mut state)?;
     release::advance(&mut state)?;
     for requirement in &mut state.requirements {
         requirement::advance(requirement, &mut state.ledger)?;
@@ -105,6 +109,7 @@ fn end_operation(state: &mut State, id: OperationId, result: Result<Outcome>) ->
     let failure = match &owner {
         Owner::Requirement(key) => requirement::performed(state, key, &task, result)?,
         Owner::Release(_) => release::performed(state, &task, result)?,
+        Owner::Chat(_) => result.err(),
     };
     state.ledger.close_operation(id, failure);
     Ok(())

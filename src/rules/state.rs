@@ -1,10 +1,11 @@
 //! What one transition sees and may change.
 
 use super::Ledger;
+use super::chat::Talk;
 use crate::model::*;
 use crate::{Code, Error, Result};
 
-/// A requirement alone, or a release with all of its members.
+/// A requirement alone, a release with all of its members, or a chat.
 #[derive(Clone, Debug, Default)]
 pub struct State {
     pub requirements: Vec<Requirement>,
@@ -13,6 +14,7 @@ pub struct State {
     pub rivals: Vec<Release>,
     /// Keys in use that a new entity's key could collide with, letter case aside.
     pub taken: Vec<Owner>,
+    pub talk: Talk,
     pub ledger: Ledger,
 }
 
@@ -32,6 +34,10 @@ impl State {
             (Owner::Requirement(key), _) => Ok(&self.requirement(key)?.standing),
             (Owner::Release(_), Some(release)) => Ok(&release.standing),
             (Owner::Release(key), None) => Err(Error::not_found("release", key)),
+            (Owner::Chat(key), _) => {
+                let chat = self.talk.chat.as_ref();
+                chat.map(|it| &it.standing).ok_or_else(|| Error::not_found("chat", key))
+            }
         }
     }
 
@@ -54,6 +60,12 @@ impl State {
     /// Brings every derived field up to date, and counts a revision for each entity that changed.
     pub(super) fn derive(&mut self, before: &Self) {
         let ledger = &self.ledger;
+        if let Some(chat) = &mut self.talk.chat {
+            observe(&mut chat.standing, &chat.id.owner(), None, ledger);
+            if before.talk.chat.as_ref() != Some(chat) {
+                touch(&mut chat.standing, ledger);
+            }
+        }
         if let Some(release) = &mut self.release {
             derive_release(release, ledger);
             if before.release.as_ref() != Some(release) {

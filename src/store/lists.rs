@@ -341,7 +341,7 @@ impl Reader<'_> {
 }
 
 /// A pattern that finds a text in either letter case. SQLite's own `lower` knows only ASCII.
-fn containing(text: &Option<String>) -> Result<Option<String>> {
+pub(super) fn containing(text: &Option<String>) -> Result<Option<String>> {
     let Some(text) = text else { return Ok(None) };
     if text.chars().count() > TITLE_CHARS {
         let message = format!("A search has {TITLE_CHARS} characters at most.");
@@ -355,20 +355,20 @@ fn containing(text: &Option<String>) -> Result<Option<String>> {
     Ok(Some(format!("*{}*", text.chars().map(either_case).collect::<String>())))
 }
 
-enum Order {
+pub(super) enum Order {
     OldestFirst,
     NewestFirst,
 }
 
 /// Conditions that all have to hold. One whose value is `None` is left out.
 #[derive(Default)]
-struct Query {
-    conditions: String,
-    values: Vec<Value>,
+pub(super) struct Query {
+    pub conditions: String,
+    pub values: Vec<Value>,
 }
 
 impl Query {
-    fn when(mut self, applies: bool, condition: &str) -> Self {
+    pub fn when(mut self, applies: bool, condition: &str) -> Self {
         if applies {
             self.conditions += &format!("{condition} AND ");
         }
@@ -376,13 +376,13 @@ impl Query {
     }
 
     /// The value stands for every `?` in the condition.
-    fn value(mut self, condition: &str, value: Option<impl Into<Value>>) -> Self {
+    pub fn value(mut self, condition: &str, value: Option<impl Into<Value>>) -> Self {
         let Some(value) = value else { return self };
         self.values.extend(std::iter::repeat_n(value.into(), condition.matches('?').count()));
         self.when(true, condition)
     }
 
-    fn text(self, condition: &str, value: Option<impl ToString>) -> Self {
+    pub fn text(self, condition: &str, value: Option<impl ToString>) -> Self {
         self.value(condition, value.map(|it| it.to_string()))
     }
 
@@ -403,7 +403,7 @@ impl Query {
             .value("(health IN ('blocked', 'failed')) = ?", blocked)
     }
 
-    fn page<T: Row>(self, reader: &Reader, order: Order, paging: Paging) -> Result<Page<T>> {
+    pub fn page<T: Row>(self, reader: &Reader, order: Order, paging: Paging) -> Result<Page<T>> {
         let limit = paging.checked_limit()?;
         let (after, direction) = paging.way(order);
         let Self { conditions, mut values } = self.value(after, paging.cursor);

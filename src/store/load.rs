@@ -21,6 +21,10 @@ pub(super) fn state(
     let mut state = State::default();
     let release = match owner {
         Owner::Release(key) => Some(key.clone()),
+        Owner::Chat(_) => {
+            state.talk = reader.talk(owner, command)?;
+            None
+        }
         Owner::Requirement(key) => {
             state.requirements.extend(reader.find_requirement(key)?);
             state.requirements.first().and_then(|it| it.release.clone())

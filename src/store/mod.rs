@@ -1,14 +1,17 @@
 //! SQLite, the only truth: one writer, a few readers, and all of the product's SQL.
 
 mod attachments;
+mod chats;
 mod diagnosis;
 mod lists;
 mod load;
+mod notifications;
 mod open;
 mod overview;
 mod reads;
 mod rows;
 mod save;
+mod scope;
 mod sessions;
 mod settings;
 mod transition;
@@ -20,6 +23,7 @@ use std::sync::{Arc, Mutex, RwLock};
 use rusqlite::Connection;
 use tokio::sync::{Semaphore, mpsc, watch};
 
+pub use chats::ChatFilter;
 pub use diagnosis::{Diagnosis, LogTail};
 pub use lists::*;
 pub use overview::{Heading, Load, Tally};
@@ -49,6 +53,7 @@ struct Shared {
     changes: mpsc::UnboundedSender<Change>,
     events: watch::Sender<()>,
     run_events: watch::Sender<()>,
+    notifications: watch::Sender<()>,
     faults: Faults,
 }
 
@@ -67,6 +72,7 @@ impl Store {
             changes,
             events: watch::Sender::new(()),
             run_events: watch::Sender::new(()),
+            notifications: watch::Sender::new(()),
             faults,
         };
         Ok((Self(Arc::new(shared)), listener))
@@ -84,6 +90,11 @@ impl Store {
     /// Changes after each batch of transcript lines, of any run.
     pub fn watch_run_events(&self) -> watch::Receiver<()> {
         self.0.run_events.subscribe()
+    }
+
+    /// Changes after each commit that may have added a notification.
+    pub fn watch_notifications(&self) -> watch::Receiver<()> {
+        self.0.notifications.subscribe()
     }
 
     /// Runs `read` on one consistent snapshot, off the async threads.

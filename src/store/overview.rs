@@ -43,7 +43,8 @@ impl Reader<'_> {
                    AND found.key = (wanted.value ->> 'key') COLLATE NOCASE"
             )
         };
-        let sql = [of("requirements", "requirement"), of("releases", "release")].join(" UNION ");
+        let sql =
+            ["requirement", "release", "chat"].map(|it| of(&format!("{it}s"), it)).join(" UNION ");
         let mut statement = self.0.prepare_cached(&sql)?;
         let rows = statement.query_and_then([encode(&owners.collect::<Vec<_>>())?], |row| {
             let heading = Heading { title: row.get(1)?, revision: count(row, 2)? };

@@ -16,7 +16,9 @@ const BY_KEY: &str = "key = ?1 COLLATE NOCASE AND key = ?1";
 impl Reader<'_> {
     pub fn get<T: Row>(&self, id: i64) -> Result<T> {
         select(self.0, "id = ?", [id])?.pop().ok_or_else(|| match T::NOUN {
-            "job" | "approval" | "bug" => Error::not_found(T::NOUN, id),
+            "job" | "approval" | "bug" | "chat" => Error::not_found(T::NOUN, id),
+            "message" => Error::not_found(T::NOUN, id).next("workspace chat list"),
+            "notification" => Error::not_found(T::NOUN, id).next("workspace notify list"),
             noun => Error::new(Code::NotFound, format!("There is no {noun} {id}."))
                 .entity(noun, id)
                 .next("`workspace req show KEY` and `workspace job list` give the ids."),
@@ -103,6 +105,7 @@ impl Reader<'_> {
         let (table, owner): (_, fn(Key) -> Owner) = match kind {
             Owner::Requirement(_) => (Requirement::TABLE, Owner::Requirement),
             Owner::Release(_) => (Release::TABLE, Owner::Release),
+            Owner::Chat(_) => (Chat::TABLE, Owner::Chat),
         };
         let sql = format!("SELECT key FROM {table} WHERE key COLLATE NOCASE BETWEEN ? AND ?");
         let mut statement = self.0.prepare_cached(&sql)?;

@@ -38,6 +38,9 @@ rows! {
     Artifact: "artifacts", "artifact";
     TestRun: "test_runs", "test run";
     Bug: "bugs", "bug";
+    Chat: "chats", "chat";
+    ChatMessage: "chat_messages", "message";
+    Notification: "notifications", "notification";
 }
 
 /// Rows that are only appended, and that SQLite numbers.

@@ -47,8 +47,11 @@ impl Writes<'_> {
             self.link_members(old, new, after)?;
         }
 
+        self.rows(before.talk.chat.as_slice(), after.talk.chat.as_slice())?;
+        self.rows(&before.ledger.jobs, &after.ledger.jobs)?;
+        self.rows(&before.talk.messages, &after.talk.messages)?;
+
         let (before, after) = (&before.ledger, &after.ledger);
-        self.rows(&before.jobs, &after.jobs)?;
         self.rows(&before.runs, &after.runs)?;
         self.rows(&before.approvals, &after.approvals)?;
         self.rows(&before.operations, &after.operations)?;
@@ -98,7 +101,7 @@ impl Writes<'_> {
         changed(before, after).try_for_each(|(_, row)| self.put(row))
     }
 
-    fn put<T: Row>(&self, row: &T) -> Result<()> {
+    pub fn put<T: Row>(&self, row: &T) -> Result<()> {
         self.faults.reach(format_args!("write {}", T::TABLE))?;
         rows::put(self.connection, row)
     }

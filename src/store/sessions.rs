@@ -96,7 +96,7 @@ impl Store {
         .await
     }
 
-    async fn audited<T: Serialize + DeserializeOwned + Send + 'static>(
+    pub(super) async fn audited<T: Serialize + DeserializeOwned + Send + 'static>(
         &self,
         origin: Origin,
         apply: impl FnOnce(&Writes) -> Result<T> + Send + 'static,
@@ -125,7 +125,13 @@ impl Reader<'_> {
     }
 }
 
-fn event(kind: &str, key: &str, verb: &str, message: String, by: Option<Caller>) -> Event {
+pub(super) fn event(
+    kind: &str,
+    key: &str,
+    verb: &str,
+    message: String,
+    by: Option<Caller>,
+) -> Event {
     Event {
         id: 0,
         at: Timestamp::now(),

@@ -34,7 +34,7 @@ impl Store {
     pub async fn transition(&self, request: Request) -> Result<Receipt> {
         self.write(move |connection, shared| {
             let idempotency = request.origin.idempotency.clone();
-            let mut changes = Vec::new();
+            let (mut changes, mut noticed) = (Vec::new(), false);
             let receipt = commit_once(connection, shared, idempotency, |writes| {
                 shared
                     .faults
@@ -43,10 +43,15 @@ impl Store {
                 let before = load::state(writes.connection, settings, &request)?;
                 let (after, receipt) = rules::decide(&before, request, Timestamp::now())?;
                 writes.state(&before, &after)?;
+                for notice in rules::notification::notices(&before, &after) {
+                    writes.notify(notice, after.ledger.now)?;
+                    noticed = true;
+                }
                 changes = changes_between(&before, &after);
                 Ok(receipt)
             })?;
             shared.announce(changes);
+            shared.notifications.send_if_modified(|()| noticed);
             Ok(receipt)
         })
         .await

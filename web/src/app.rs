@@ -1,7 +1,7 @@
 //! What every handler can reach.
 
 use std::ops::Deref;
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, OnceLock, RwLock};
 
 use jiff::Timestamp;
 use tokio::sync::Mutex;
@@ -34,6 +34,8 @@ pub(crate) struct Shared {
     pub shutdown: CancellationToken,
     pub sessions: Sessions,
     pub web: Mutex<Switch>,
+    /// Apart from `web`, whose lock is held while requests drain.
+    site: RwLock<Option<String>>,
     redactor: OnceLock<Redactor>,
 }
 
@@ -43,6 +45,7 @@ impl App {
         Ok(Self(Arc::new(Shared {
             sessions: Sessions::new(&engine.machine().home, stored),
             web: Mutex::default(),
+            site: RwLock::default(),
             engine,
             build,
             started_at: Timestamp::now(),
@@ -58,6 +61,15 @@ impl App {
     ) -> Result<T> {
         let home = self.engine.machine().home.clone();
         self.engine.store().read(move |reader| read(reader, &home)).await
+    }
+
+    /// The console's address for links, while the web service is on.
+    pub fn site(&self) -> Option<String> {
+        self.site.read().expect("no holder panics").clone()
+    }
+
+    pub fn set_site(&self, url: Option<String>) {
+        *self.site.write().expect("no holder panics") = url;
     }
 
     pub fn settings(&self) -> Arc<Settings> {

@@ -105,6 +105,7 @@ async fn current(app: &App, error: &Error) -> Option<Box<Current>> {
     let key = key.parse().ok()?;
     Some(Box::new(match noun {
         "release" => Current::Release(releases::detail(app, key).await.ok()?.into()),
-        _ => Current::Requirement(requirements::detail(app, key).await.ok()?.into()),
+        "requirement" => Current::Requirement(requirements::detail(app, key).await.ok()?.into()),
+        _ => return None,
     }))
 }

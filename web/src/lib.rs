@@ -5,10 +5,12 @@
 
 mod app;
 mod connection;
+mod conversation;
 pub mod dto;
 mod failure;
 mod intake;
 mod network;
+mod notify;
 mod openapi;
 mod routes;
 mod schema;

@@ -19,7 +19,7 @@ use crate::app::{App, Build};
 use crate::connection::Connection;
 use crate::failure::{Failure, write_errors};
 use crate::until::Until;
-use crate::{intake, routes};
+use crate::{intake, notify, routes};
 
 /// The process at the other end, where the system says which it is.
 #[derive(Clone, Copy)]
@@ -38,6 +38,7 @@ pub async fn serve(
     app.web.lock().await.restore(&app).await?;
     let router = router(&app);
     let connections = TaskTracker::new();
+    connections.spawn(notify::deliver(app.clone()));
     // This `accept` waits out a passing failure, such as too many open files.
     while let Some((stream, _)) =
         shutdown.run_until_cancelled(Listener::accept(&mut listener)).await
@@ -73,7 +74,8 @@ async fn refuse_own_processes(
     request: Request,
     next: Next,
 ) -> Result<Response, Failure> {
-    if let Some(pid) = pid.filter(|_| !request.method().is_safe()) {
+    let needs_capability = request.uri().path().starts_with(routes::lookups::COORDINATOR);
+    if let Some(pid) = pid.filter(|_| !request.method().is_safe() && !needs_capability) {
         // A process that sent its request and left has no ancestry to clear it.
         let ours = move || {
             os::is_descendant(pid.as_raw_pid())

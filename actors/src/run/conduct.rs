@@ -7,8 +7,9 @@ use workspace_core::model::*;
 use workspace_core::prompt::Briefing;
 use workspace_core::provider::{self, Control, Signal};
 use workspace_core::rules::JobCommand;
+use workspace_core::rules::chat::check_workable;
 use workspace_core::secret::Redactor;
-use workspace_core::work::{self, Aftermath};
+use workspace_core::work::{self, Aftermath, Scope};
 use workspace_core::{Code, Error, Result};
 
 use super::Claim;
@@ -16,7 +17,7 @@ use crate::operation;
 use crate::tree::contained;
 
 /// Signals that may wait to be stored. Past that the agent waits, so a flood costs no memory.
-const BATCH: usize = 256;
+pub(super) const BATCH: usize = 256;
 
 pub(super) async fn conduct(
     claim: Claim,
@@ -40,10 +41,21 @@ async fn attempt(
     cancel: CancellationToken,
 ) -> Result<RunEnd> {
     let Claim { tree, owner, job, run } = claim.clone();
+    let owner = match owner.chat() {
+        None => owner,
+        Some(id) => match tree.store.read(move |it| it.get::<Chat>(id.0)).await?.requirement {
+            Some(key) => Owner::Requirement(key),
+            None => return Box::pin(super::converse::attempt(claim, controls, cancel)).await,
+        },
+    };
     let mut context = operation::context(&tree, None);
     let ready = async {
         let Job { step, .. } = tree.store.read(move |it| it.get(job.0)).await?;
         let (scope, floor) = operation::enter(&tree, &mut context, &owner, step.as_deref()).await?;
+        // A work chat's requirement may have been resumed while the message waited.
+        if let (Some(_), Scope::Requirement(it)) = (claim.owner.chat(), &scope) {
+            check_workable(it)?;
+        }
         let home = tree.machine.home.clone();
         let briefing =
             tree.store.read(move |it| Briefing::load(it, &home, scope, job, run)).await?;
@@ -89,7 +101,7 @@ async fn attempt(
     })
 }
 
-fn redacted(mut end: RunEnd, redactor: &Redactor) -> RunEnd {
+pub(super) fn redacted(mut end: RunEnd, redactor: &Redactor) -> RunEnd {
     match &mut end {
         RunEnd::Output(output) => redactor.redact_json(output),
         RunEnd::Failed(error) | RunEnd::SessionLost(error) => {
@@ -101,7 +113,7 @@ fn redacted(mut end: RunEnd, redactor: &Redactor) -> RunEnd {
 }
 
 /// The transcript goes to the store in batches, and never through a mailbox.
-async fn listen(claim: &Claim, redactor: &Redactor, mut inbox: mpsc::Receiver<Signal>) {
+pub(super) async fn listen(claim: &Claim, redactor: &Redactor, mut inbox: mpsc::Receiver<Signal>) {
     let (run, mut signals, mut usage) = (claim.run, Vec::new(), Usage::default());
     while inbox.recv_many(&mut signals, BATCH).await > 0 {
         let (mut lines, mut commands, used) = (Vec::new(), Vec::new(), usage);
@@ -134,11 +146,11 @@ async fn listen(claim: &Claim, redactor: &Redactor, mut inbox: mpsc::Receiver<Si
     }
 }
 
-fn line(claim: &Claim, kind: RunEventKind, text: String) -> RunEvent {
+pub(super) fn line(claim: &Claim, kind: RunEventKind, text: String) -> RunEvent {
     RunEvent { id: 0, run: claim.run, at: Timestamp::now(), kind, text }
 }
 
-async fn store(claim: &Claim, lines: Vec<RunEvent>) {
+pub(super) async fn store(claim: &Claim, lines: Vec<RunEvent>) {
     if !lines.is_empty()
         && let Err(error) = claim.tree.store.append_run_events(lines).await
     {

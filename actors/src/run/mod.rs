@@ -1,6 +1,7 @@
 //! The actor of one run. It owns the agent's process, and brings it a person's answers.
 
 mod conduct;
+mod converse;
 
 use std::collections::HashSet;
 use std::sync::Arc;

@@ -128,6 +128,9 @@ fn play(job: &Job) -> io::Result<Value> {
             "report": "test.sh has a test for each of the three criteria.",
         }),
         JobKind::InferTestCommand => json!({"command": super::sample::TEST_COMMAND}),
+        JobKind::Chat | JobKind::WorkChat => {
+            json!({"reply": "The demo's agent only follows a script. Codex or Claude Code would answer here."})
+        }
     })
 }
 

@@ -116,6 +116,7 @@ impl World {
                 .iter()
                 .filter_map(|it| Some(it.change.clone()?.head.tree))
                 .collect(),
+            Owner::Chat(_) => Vec::new(),
             Owner::Release(key) => self
                 .release(key)
                 .repos

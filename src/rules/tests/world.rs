@@ -124,12 +124,14 @@ impl World {
     pub fn send(&mut self, owner: &Owner, command: Command) -> Result<Receipt> {
         let release = match owner {
             Owner::Release(key) => Some(key.clone()),
+            Owner::Chat(_) => None,
             Owner::Requirement(key) => {
                 self.requirements.iter().find(|it| it.key == *key).and_then(|it| it.release.clone())
             }
         };
         let loaded = |it: &&Requirement| match owner {
             Owner::Release(_) => true,
+            Owner::Chat(_) => false,
             Owner::Requirement(key) => it.key == *key || release.is_some() && it.release == release,
         };
         let (own, rivals) = self
@@ -138,6 +140,7 @@ impl World {
             .cloned()
             .partition::<Vec<_>, _>(|it| Some(&it.key) == release.as_ref());
         let mut state = State {
+            talk: Default::default(),
             requirements: self.requirements.iter().filter(loaded).cloned().collect(),
             release: own.into_iter().next(),
             rivals: rivals.into_iter().filter(|it| it.queue != QueuePlace::Out).collect(),

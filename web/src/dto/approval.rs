@@ -13,9 +13,10 @@ pub struct ApprovalView {
     pub status: ApprovalStatus,
     pub requirement: Option<Key>,
     pub release: Option<Key>,
-    /// The title of that requirement or release.
+    pub chat: Option<ChatId>,
+    /// The title of that requirement, release or chat.
     pub about: String,
-    /// The revision of that requirement or release, which `If-Match` is compared with.
+    /// Its revision, which `If-Match` is compared with.
     pub revision: u64,
     /// The question in one line.
     pub title: String,
@@ -53,6 +54,7 @@ impl ApprovalView {
             status: it.status,
             requirement: it.owner.requirement().cloned(),
             release: it.owner.release().cloned(),
+            chat: it.owner.chat(),
             about: owner.title,
             revision: owner.revision,
             title: it.subject.title(),

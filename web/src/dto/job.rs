@@ -17,6 +17,7 @@ pub struct JobSummary {
     pub attempt: u32,
     pub requirement: Option<Key>,
     pub release: Option<Key>,
+    pub chat: Option<ChatId>,
     /// Oldest first.
     pub runs: Vec<RunId>,
     pub role: Role,
@@ -25,7 +26,7 @@ pub struct JobSummary {
     /// The repo that it infers a test command for.
     pub repo: Option<RepoName>,
     pub priority: u32,
-    /// Its requirement is paused, so no pool takes it.
+    /// No pool takes it: its requirement is paused, or it is not its turn in its chat.
     pub held: bool,
     /// The end of a backoff or of a provider's usage limit.
     pub not_before: Option<Timestamp>,
@@ -51,6 +52,7 @@ pub struct RunView {
     pub job: JobId,
     pub requirement: Option<Key>,
     pub release: Option<Key>,
+    pub chat: Option<ChatId>,
     pub attempt: u32,
     pub agent: AgentName,
     pub provider: Provider,
@@ -88,6 +90,7 @@ impl From<Job> for JobSummary {
             attempt: it.attempt,
             requirement: it.owner.requirement().cloned(),
             release: it.owner.release().cloned(),
+            chat: it.owner.chat(),
             runs: it.runs,
             role: it.role,
             step: it.step,
@@ -116,6 +119,7 @@ impl From<Run> for RunView {
             job: it.job,
             requirement: it.owner.requirement().cloned(),
             release: it.owner.release().cloned(),
+            chat: it.owner.chat(),
             attempt: it.attempt,
             agent: it.agent,
             provider: it.provider,

@@ -79,6 +79,7 @@ impl Switch {
             let (off, message) = (Saved { on: false, options }, "The web service stopped".into());
             app.engine.store().save_listener(&off, "stopped", message, by.by).await?;
             self.problem = None;
+            app.set_site(None);
             self.close().await;
             sessions::revoke(app, Revocation::Insecure, Origin::default()).await?;
         }
@@ -144,6 +145,7 @@ impl Switch {
         if site.insecure {
             tracing::warn!(url, "the web service is on a network without encryption");
         }
+        app.set_site(site.device_url().or(Some(url)));
         let listener = Some(Listener::spawn(app, socket, site));
         *self = Self { listener, last: Some(on.options), problem: None };
         Ok(())

@@ -86,7 +86,7 @@ async fn revise(
     created(app.read(move |it, _| detail(it, new)).await?)
 }
 
-fn detail(reader: &Reader, id: ArtifactId) -> Result<ArtifactDetail> {
+pub(super) fn detail(reader: &Reader, id: ArtifactId) -> Result<ArtifactDetail> {
     let summary = reader.get::<Artifact>(id.0)?.into();
     Ok(ArtifactDetail { summary, content: reader.artifact_text(id)? })
 }

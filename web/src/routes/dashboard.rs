@@ -20,7 +20,7 @@ pub(super) fn routes() -> Routes {
 
 /// Show what needs a person, what is running, and the counts.
 #[utoipa::path(get, path = "/api/dashboard", responses((status = 200, body = Dashboard)))]
-async fn show(State(app): State<App>) -> Reply<Dashboard> {
+pub(super) async fn show(State(app): State<App>) -> Reply<Dashboard> {
     let dashboard = app.read(|it, home| {
         Ok(Dashboard {
             cursor: it.last_event()?,

@@ -34,7 +34,10 @@ struct Range {
     get, path = "/api/requirements/{key}/diff",
     responses((status = 200, body = List<RepoDiff>))
 )]
-async fn requirement(State(app): State<App>, Path(key): Path<Key>) -> Reply<List<RepoDiff>> {
+pub(super) async fn requirement(
+    State(app): State<App>,
+    Path(key): Path<Key>,
+) -> Reply<List<RepoDiff>> {
     let requirement = app.read(move |it, _| it.requirement(&key)).await?;
     let (settings, open) = (app.settings(), !requirement.is_closed());
     let mut ranges = Vec::new();
@@ -56,7 +59,7 @@ async fn requirement(State(app): State<App>, Path(key): Path<Key>) -> Reply<List
     get, path = "/api/releases/{key}/diff",
     responses((status = 200, body = List<RepoDiff>))
 )]
-async fn release(State(app): State<App>, Path(key): Path<Key>) -> Reply<List<RepoDiff>> {
+pub(super) async fn release(State(app): State<App>, Path(key): Path<Key>) -> Reply<List<RepoDiff>> {
     let release = app.read(move |it, _| it.release(&key)).await?;
     let range = |ReleaseRepo { repo, branch, target, integration, .. }| {
         let (base, head) = integration.map(|it| (it.target.commit, it.release.commit))?;

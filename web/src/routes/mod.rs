@@ -6,12 +6,15 @@ mod artifacts;
 mod attachments;
 mod board;
 mod bugs;
+pub(crate) mod chats;
 mod daemon;
 mod dashboard;
 mod diffs;
 mod events;
 mod folders;
 mod jobs;
+pub(crate) mod lookups;
+mod notifications;
 mod operations;
 mod policies;
 mod pools;
@@ -39,12 +42,15 @@ pub(crate) fn all() -> Routes {
         ("attachments", attachments::routes()),
         ("board", board::routes()),
         ("bugs", bugs::routes()),
+        ("chats", chats::routes()),
         ("daemon", daemon::routes()),
         ("dashboard", dashboard::routes()),
         ("diffs", diffs::routes()),
         ("events", events::routes()),
         ("folders", folders::routes()),
         ("jobs", jobs::routes()),
+        ("lookups", lookups::routes()),
+        ("notifications", notifications::routes()),
         ("operations", operations::routes()),
         ("policies", policies::routes()),
         ("pools", pools::routes()),
@@ -66,5 +72,5 @@ pub(crate) fn all() -> Routes {
 
 /// What only the socket serves.
 pub(crate) fn local() -> Router<App> {
-    daemon::local().merge(web::local()).merge(folders::local())
+    daemon::local().merge(lookups::local()).merge(web::local()).merge(folders::local())
 }

@@ -1,0 +1,213 @@
+//! What a chat message may read. Every scoped read passes [`within`], and nothing else decides.
+
+use rusqlite::params_from_iter;
+
+use super::lists::{Order, Query, containing};
+use super::rows::{Row, encode, select};
+use super::{Page, Paging, Reader};
+use crate::model::*;
+use crate::{Code, Error, Result};
+
+const ATTACHED: usize = 20;
+
+/// A kind's table, the column that names a row, and the requirements or releases that it is of.
+fn layout(kind: RefKind) -> (&'static str, &'static str, &'static [&'static str]) {
+    const REQUIREMENT: &str = "'requirement:' || requirement";
+    const RELEASE: &str = "'release:' || release";
+    match kind {
+        RefKind::Requirement => {
+            (Requirement::TABLE, "key", &["'release:' || (body ->> 'release')"])
+        }
+        RefKind::Release => (Release::TABLE, "key", &[]),
+        RefKind::Job => (Job::TABLE, "id", &["owner"]),
+        RefKind::Run => (Run::TABLE, "id", &["owner"]),
+        RefKind::Approval => (Approval::TABLE, "id", &["owner"]),
+        RefKind::Artifact => (Artifact::TABLE, "id", &["owner"]),
+        RefKind::TestRun => (TestRun::TABLE, "id", &[RELEASE]),
+        RefKind::Bug => (Bug::TABLE, "id", &[REQUIREMENT, RELEASE]),
+    }
+}
+
+/// The rows whose `name` is in the scope, or one of whose `owners` is in it whole.
+fn within(scope: &ChatScope, name: &str, owners: &[&str]) -> Result<Query> {
+    let among =
+        |what: &str, list| format!("{what} IN (SELECT value FROM json_each(?, '$.{list}'))");
+    let ways = ["attached", "related"].map(|list| among(name, list)).into_iter();
+    let ways: Vec<_> = ways.chain(owners.iter().map(|it| among(it, "whole"))).collect();
+    let narrow = Some(encode(scope)?).filter(|_| !scope.workspace);
+    Ok(Query::default().text(&format!("({})", ways.join(" OR ")), narrow))
+}
+
+fn rows_within(scope: &ChatScope, kind: RefKind) -> Result<Query> {
+    let (_, name, owners) = layout(kind);
+    // A requirement that joins a release later does not join the scope with it.
+    let owners = if kind == RefKind::Requirement { &[] } else { owners };
+    within(scope, &format!("'{kind}:' || {name}"), owners)
+}
+
+impl Reader<'_> {
+    /// Adds to what a person attached the things that are needed to understand it.
+    pub fn scope_of(&self, attached: &[Ref], workspace: bool) -> Result<ChatScope> {
+        if attached.len() > ATTACHED {
+            let message = format!("A message has {ATTACHED} things attached at most.");
+            return Err(
+                Error::new(Code::TooLarge, message).next("Let it read the whole workspace.")
+            );
+        }
+        let mut scope = ChatScope { workspace, attached: attached.into(), ..ChatScope::default() };
+        attached.iter().try_for_each(|it| self.relate(it, &mut scope))?;
+        scope.related.extend(scope.whole.iter().cloned());
+        scope.related.retain(|it| !attached.contains(it));
+        for list in [&mut scope.attached, &mut scope.related, &mut scope.whole] {
+            list.sort();
+            list.dedup();
+        }
+        Ok(scope)
+    }
+
+    fn relate(&self, it: &Ref, ChatScope { related, whole, .. }: &mut ChatScope) -> Result<()> {
+        match it.kind() {
+            RefKind::Requirement => {
+                whole.push(it.clone());
+                if let Some(key) = self.requirement(&it.key()?)?.release {
+                    // A release's own rows tell of all its members.
+                    let alone = self.release(&key)?.members.len() == 1;
+                    if alone { whole } else { related }.push(Ref::new(RefKind::Release, key));
+                }
+            }
+            RefKind::Release => {
+                let members = self.release(&it.key()?)?.members;
+                whole.push(it.clone());
+                whole.extend(members.iter().map(|key| Ref::new(RefKind::Requirement, key)));
+            }
+            kind @ (RefKind::Job | RefKind::Run) => {
+                let id =
+                    if kind == RefKind::Run { self.get::<Run>(it.id()?)?.job.0 } else { it.id()? };
+                let job: Job = self.get(id)?;
+                related.push(Ref::new(RefKind::Job, id));
+                related.extend(job.runs.iter().map(|run| Ref::new(RefKind::Run, run)));
+                related.extend(Ref::of(&job.owner));
+            }
+            RefKind::Approval => {
+                let approval: Approval = self.get(it.id()?)?;
+                related.extend(Ref::of(&approval.owner));
+                related.extend(evidence(&approval.subject));
+            }
+            RefKind::Artifact => drop(self.get::<Artifact>(it.id()?)?),
+            RefKind::TestRun => {
+                let run: TestRun = self.get(it.id()?)?;
+                let bugs: Vec<Bug> = select(
+                    self.0,
+                    "release = ? AND test_run = ?",
+                    (run.release.as_str(), run.id.0),
+                )?;
+                related.extend(run.report.map(|id| Ref::new(RefKind::Artifact, id)));
+                related.extend(bugs.iter().map(|bug| Ref::new(RefKind::Bug, bug.id)));
+            }
+            RefKind::Bug => {
+                related.push(Ref::new(RefKind::TestRun, self.get::<Bug>(it.id()?)?.test_run));
+            }
+        }
+        Ok(())
+    }
+
+    /// What is out of scope is refused in the same words as what does not exist.
+    pub fn check_within(&self, scope: &ChatScope, it: &Ref) -> Result<()> {
+        let (table, name, _) = layout(it.kind());
+        let named = format!("{name} = ? COLLATE NOCASE AND {name} = ?");
+        let Query { conditions, values } =
+            rows_within(scope, it.kind())?.text(&named, Some(it.name()));
+        let sql = format!("SELECT 1 FROM {table} WHERE {conditions} TRUE");
+        if self.0.prepare_cached(&sql)?.exists(params_from_iter(values))? {
+            return Ok(());
+        }
+        Err(out_of_scope(scope, it))
+    }
+
+    /// For what tells of all the work of a requirement or a release, such as its diff.
+    pub fn check_whole(&self, scope: &ChatScope, it: &Ref) -> Result<()> {
+        self.check_within(scope, it)?;
+        if scope.holds_whole(it) {
+            return Ok(());
+        }
+        let message = format!("Only the summary of {it} is in this message's scope.");
+        Err(Error::new(Code::Forbidden, message).next("Ask the user to attach it."))
+    }
+
+    /// Newest first. `T` is the type of `list.kind`.
+    pub fn list_within<T: Row>(
+        &self,
+        scope: &ChatScope,
+        list: &ListArgs,
+        paging: Paging,
+    ) -> Result<Page<T>> {
+        list.of.iter().try_for_each(|it| self.check_within(scope, it))?;
+        let states =
+            "body ->> 'status', body ->> 'stage', body ->> '$.standing.health', body ->> 'kind'";
+        rows_within(scope, list.kind)?
+            .text(&format!("? IN ({})", layout(list.kind).2.join(", ")), list.of.as_ref())
+            .text(&format!("? IN ({states})"), list.state.as_ref())
+            .text("body ->> 'title' GLOB ?", containing(&list.search)?)
+            .page(self, Order::NewestFirst, paging)
+    }
+
+    /// Newest first.
+    pub fn events_within(
+        &self,
+        scope: &ChatScope,
+        of: Option<&Ref>,
+        paging: Paging,
+    ) -> Result<Page<Event>> {
+        // `job.failed` with the subject 3 is about `job:3`.
+        let subject = "substr(body ->> 'type', 1, instr(body ->> 'type', '.') - 1) || ':' || (body ->> 'subject')";
+        of.iter().try_for_each(|it| self.check_within(scope, it))?;
+        within(scope, subject, &["entity"])?.text(&format!("? IN (entity, {subject})"), of).page(
+            self,
+            Order::NewestFirst,
+            paging,
+        )
+    }
+
+    /// The run that best explains why something stands as it does.
+    pub fn run_to_diagnose(&self, scope: &ChatScope, it: &Ref) -> Result<Option<RunId>> {
+        self.check_within(scope, it)?;
+        let runs = || {
+            let of = "? IN ('run:' || id, 'job:' || job, owner)";
+            Ok::<_, Error>(rows_within(scope, RefKind::Run)?.text(of, Some(it)))
+        };
+        let newest = Paging { limit: Some(1), ..Paging::default() };
+        // A failure that a later attempt got past is not what stops it.
+        let unmended =
+            "status = 'failed' AND job IN (SELECT id FROM jobs WHERE status != 'succeeded')";
+        for query in [runs()?.when(true, unmended), runs()?] {
+            if let Some(run) = query.page::<Run>(self, Order::NewestFirst, newest)?.items.pop() {
+                return Ok(Some(run.id));
+            }
+        }
+        Ok(None)
+    }
+}
+
+fn evidence(subject: &Subject) -> Vec<Ref> {
+    let artifact = |id: &ArtifactId| Ref::new(RefKind::Artifact, id);
+    match subject {
+        Subject::ArtifactFinalization { latest, .. } => {
+            vec![artifact(&latest.requirement_design_id), artifact(&latest.technical_design_id)]
+        }
+        Subject::ImplementationBlocker { blocker, .. } => vec![artifact(blocker)],
+        Subject::TestCommandMissing { test_run, .. }
+        | Subject::PublishConfirmation { test_run, .. } => {
+            vec![Ref::new(RefKind::TestRun, test_run)]
+        }
+        _ => Vec::new(),
+    }
+}
+
+fn out_of_scope(scope: &ChatScope, it: &Ref) -> Error {
+    if scope.workspace {
+        return Error::new(Code::NotFound, format!("There is no {it}."))
+            .next("List what there is.");
+    }
+    Error::new(Code::NotFound, format!("There is no {it} in this message's scope."))
+        .next("If it exists, the user can attach it, or choose the whole workspace.")
+}
