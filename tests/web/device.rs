@@ -201,7 +201,7 @@ impl Reply {
         let error = self.json()["error"].take();
         assert_eq!((self.status, text(&error["code"])), (status, code.into()), "{}", self.text);
         let fields: Vec<_> = error.as_object().unwrap().keys().collect();
-        assert_eq!(fields, ["code", "entity", "message", "next", "state"]);
+        assert_eq!(fields, ["code", "message", "entity", "state", "next"]);
         assert!(error["next"].is_string(), "{error}");
         text(&error["message"])
     }

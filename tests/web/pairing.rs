@@ -123,7 +123,7 @@ fn plain_http_off_loopback_needs_a_flag_warns_and_gives_short_sessions() {
 
     let web = Web::start_with(&world, "--host 0.0.0.0 --allow-insecure-http");
     assert_contains(world.ok("web status").stdout, "Insecure connection");
-    assert_contains(web.stranger().get("/").text, "Insecure connection");
+    assert_eq!(web.stranger().get("/api/welcome").ok()["insecure"], true);
     let overheard = web.stranger().with("cookie", earlier.header("cookie"));
     overheard.get("/api/dashboard").refused(401, "unauthorized");
 

@@ -20,7 +20,7 @@ use crate::routes;
         description = "Pair with `POST /api/pair`, which sets the session cookie. \
                        A write also carries this server's own URL as `Origin`."
     ),
-    components(schemas(ErrorReply)),
+    components(schemas(workspace_core::model::UsageGroup, ErrorReply)),
     security(("session" = []))
 )]
 struct Common;
@@ -45,6 +45,18 @@ pub(crate) fn document() -> OpenApi {
         }
         responses.insert("default".into(), Ref::from_response_name("Error").into());
     }
+    for (path, item) in &mut api.paths.paths {
+        let all = [&mut item.get, &mut item.post, &mut item.patch, &mut item.delete];
+        for operation in all.into_iter().flatten() {
+            let named = path.split('/').filter_map(|it| it.strip_prefix('{')?.strip_suffix('}'));
+            for name in named {
+                let parameters = operation.parameters.get_or_insert_default();
+                if !parameters.iter().any(|it| matches!(it, RefOr::T(it) if it.name == name)) {
+                    parameters.push(path_parameter(path, name).into());
+                }
+            }
+        }
+    }
     let paths = api.paths.paths.values_mut();
     let writes = paths.flat_map(|it| [&mut it.post, &mut it.patch, &mut it.delete]).flatten();
     // A route that needs no session says so with a `security` of its own.
@@ -57,6 +69,15 @@ pub(crate) fn document() -> OpenApi {
 pub(crate) fn operations(api: &mut OpenApi) -> impl Iterator<Item = &mut Operation> {
     let paths = api.paths.paths.values_mut();
     paths.flat_map(|it| [&mut it.get, &mut it.post, &mut it.patch, &mut it.delete]).flatten()
+}
+
+/// For one that its route does not declare: a row's id is a number, and every other name is text.
+fn path_parameter(path: &str, name: &str) -> Parameter {
+    let number = ["id", "other", "card"].contains(&name) && !path.starts_with("/api/sessions");
+    let schema =
+        ObjectBuilder::new().schema_type(if number { Type::Integer } else { Type::String });
+    let parameter = ParameterBuilder::new().name(name).parameter_in(ParameterIn::Path);
+    parameter.required(Required::True).schema(Some(schema)).build()
 }
 
 fn write_headers() -> [Parameter; 3] {

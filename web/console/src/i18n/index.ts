@@ -1,0 +1,26 @@
+import { preference, store } from "../store";
+import type { zh } from "./zh";
+
+/** An English phrase. It is its own key, so one that lacks a translation does not compile. */
+export type Phrase = keyof typeof zh;
+export type Language = "en" | "zh-CN";
+
+const chosen = preference<Language>("language", navigator.language.startsWith("zh") ? "zh-CN" : "en");
+let dictionary: Partial<Record<Phrase, string>> = {};
+
+/** The language whose dictionary is loaded. */
+export const language = store<Language>("en");
+
+export async function loadLanguage(next?: Language) {
+  if (next) chosen.set(next);
+  dictionary = chosen.get() === "zh-CN" ? (await import("./zh")).zh : {};
+  document.documentElement.lang = chosen.get();
+  language.set(chosen.get());
+}
+
+/** Fills in each `{name}`. A phrase of the form "one|many" follows `n`. */
+export function t(phrase: Phrase, values: Record<string, string | number> = {}): string {
+  const forms = (dictionary[phrase] ?? phrase ?? "").split("|");
+  const form = (values.n === 1 ? forms[0] : forms.at(-1)) ?? "";
+  return form.replace(/\{(\w+)\}/g, (_, name) => values[name]?.toLocaleString(language.get()) ?? "");
+}

@@ -1,0 +1,18 @@
+import { approval } from "./approval";
+import { common } from "./common";
+import { execution } from "./execution";
+import { refusals } from "./refusals";
+import { release } from "./release";
+import { requirement } from "./requirement";
+import { settings } from "./settings";
+
+/** Simplified Chinese, by English phrase. */
+export const zh = {
+  ...approval,
+  ...common,
+  ...execution,
+  ...refusals,
+  ...release,
+  ...requirement,
+  ...settings,
+};

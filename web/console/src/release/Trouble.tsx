@@ -1,0 +1,95 @@
+import { post } from "../api/client";
+import type { Api } from "../api/types";
+import { t } from "../i18n";
+import { BlockNotice } from "../ui/BlockNotice";
+import { Button } from "../ui/Button";
+import { Finding } from "../ui/layout";
+import { Notice } from "../ui/notices";
+import { Coded, Copyable, Sha } from "../ui/text";
+
+type Summary = Api["ReleaseSummary"];
+
+export function Conflict({ of: { name, conflict, path } }: { of: Api["ReleaseRepoView"] }) {
+  if (!conflict) return null;
+  const sides = [conflict.requirement, ...conflict.with].filter(Boolean).join(", ");
+  return (
+    <Finding tone="bad" title={t("Conflict in {repo}: {sides}", { repo: name, sides })}>
+      <p className="mono">{conflict.files.join("\n")}</p>
+      {path && <Copyable>{path}</Copyable>}
+    </Finding>
+  );
+}
+
+function PartlyPublished({ release: { key, repos, actions } }: { release: Summary }) {
+  return (
+    <Notice tone="bad" title={t("Only some repos are published")}>
+      <p>
+        {t(
+          "The scope is locked. A retry pushes the rest and does not touch what is published. If a target has moved meanwhile, reconcile.",
+        )}
+      </p>
+      {repos.map(({ name, target, published_sha: sha }) => (
+        <Finding
+          key={name}
+          tone={sha ? "good" : "warn"}
+          title={`${name} → ${target}`}
+          aside={
+            sha ? (
+              <span>
+                {t("Published")} <Sha of={sha} />
+              </span>
+            ) : (
+              t("Not published")
+            )
+          }
+        />
+      ))}
+      <div className="row wrap">
+        {actions.includes("publish") && (
+          <Button run={() => post("/api/releases/{key}/publish", { key }, {})}>
+            {t("Retry the publish")}
+          </Button>
+        )}
+        {actions.includes("reconcile") && (
+          <Button run={() => post("/api/releases/{key}/reconcile", { key })}>{t("Reconcile")}</Button>
+        )}
+      </div>
+    </Notice>
+  );
+}
+
+/** What has stopped a release, and the ways on. */
+export function Trouble({ release }: { release: Summary }) {
+  const { key, status, health, actions, repos } = release;
+  const integrate = (how?: Api["Rebuild"]) => post("/api/releases/{key}/integrate", { key }, { how });
+  const conflicts = release.block ? repos.filter((it) => it.conflict) : [];
+  return (
+    <>
+      {status === "stale" && (
+        <Notice tone="warn" title={t("Stale: what was tested is no longer what would be published")}>
+          <p className="words">
+            <Coded>{release.stale_reason ?? ""}</Coded>
+          </p>
+          {actions.includes("integrate") && (
+            <div>
+              <Button run={() => integrate()}>{t("Integrate again")}</Button>
+            </div>
+          )}
+        </Notice>
+      )}
+      {status === "publish_in_progress" && health !== "running" && <PartlyPublished release={release} />}
+      <BlockNotice of={release} unblock={(how) => post("/api/releases/{key}/unblock", { key }, how)}>
+        {conflicts.length > 0 && (
+          <Button run={() => integrate("continue")}>{t("I have resolved it: continue")}</Button>
+        )}
+      </BlockNotice>
+      {conflicts.length > 0 && (
+        <div className="findings">
+          {conflicts.map((it) => (
+            <Conflict key={it.name} of={it} />
+          ))}
+        </div>
+      )}
+    </>
+  );
+}

@@ -1,0 +1,35 @@
+import { post } from "../api/client";
+import type { Api } from "../api/types";
+import { t } from "../i18n";
+import { BlockNotice } from "../ui/BlockNotice";
+import { Button } from "../ui/Button";
+import { Notice } from "../ui/notices";
+
+/** What has stopped a requirement, and the ways on. */
+export function Trouble({ requirement }: { requirement: Api["RequirementSummary"] }) {
+  const { key, status, health, actions } = requirement;
+  return (
+    <>
+      {status === "cleanup_pending" && health !== "running" && (
+        <Notice tone="warn" title={t("Pushed, but not cleaned up")}>
+          <p>
+            {t(
+              "Every repo is committed and pushed. Only the worktrees remain, and a retry removes nothing that is unsaved.",
+            )}
+          </p>
+          {actions.includes("finish") && (
+            <div>
+              <Button run={() => post("/api/requirements/{key}/finish", { key }, {})}>
+                {t("Retry the clean-up")}
+              </Button>
+            </div>
+          )}
+        </Notice>
+      )}
+      <BlockNotice
+        of={requirement}
+        unblock={(how) => post("/api/requirements/{key}/unblock", { key }, how)}
+      />
+    </>
+  );
+}

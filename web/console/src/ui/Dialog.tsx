@@ -1,0 +1,109 @@
+import { X } from "lucide-react";
+import { type ReactNode, useEffect, useRef, useState } from "react";
+import { t } from "../i18n";
+import { store } from "../store";
+import { Button } from "./Button";
+import { useDraft } from "./draft";
+import { Form, type FormProps } from "./Form";
+import { TextArea } from "./fields";
+import { Coded } from "./text";
+
+const shown = store<{ content: ReactNode; number: number } | null>(null);
+let opened = 0;
+
+export const openDialog = (content: ReactNode) => shown.set({ content, number: ++opened });
+
+/** Through the element, so that the browser gives the focus back. */
+export function closeDialog() {
+  document.querySelector("dialog")?.close();
+  shown.set(null);
+}
+
+export function Dialogs() {
+  const dialog = shown.use();
+  return dialog && <div key={dialog.number}>{dialog.content}</div>;
+}
+
+export function Modal({ label, look = "", children }: { label: string; look?: string; children: ReactNode }) {
+  const element = useRef<HTMLDialogElement>(null);
+  useEffect(() => {
+    element.current?.showModal();
+    element.current?.querySelector<HTMLElement>("input:not([hidden]), textarea, select")?.focus();
+  }, []);
+  return (
+    <dialog
+      ref={element}
+      className={look}
+      aria-label={label}
+      onCancel={closeDialog}
+      onPointerDown={(it) => it.target === element.current && closeDialog()}
+    >
+      {children}
+    </dialog>
+  );
+}
+
+export function Dialog({ title, look, children }: { title: string; look?: string; children: ReactNode }) {
+  return (
+    <Modal label={title} look={look}>
+      <div className="sheet stack">
+        <header className="row">
+          <h2 className="grow words">{title}</h2>
+          <Button look="ghost small" icon={X} label={t("Close")} run={closeDialog} />
+        </header>
+        {children}
+      </div>
+    </Modal>
+  );
+}
+
+type FormDialogProps = FormProps & { title: string; about?: string; look?: string };
+
+export function FormDialog({ title, about, look, children, ...form }: FormDialogProps) {
+  return (
+    <Dialog title={title} look={look}>
+      <Form done={closeDialog} {...form}>
+        {about && (
+          <p className="muted">
+            <Coded>{about}</Coded>
+          </p>
+        )}
+        {children}
+      </Form>
+    </Dialog>
+  );
+}
+
+/** Asks for one text, such as a reason. */
+export function TextDialog({
+  name,
+  label,
+  send,
+  children,
+  ...dialog
+}: Omit<FormDialogProps, "submit"> & {
+  name: string;
+  label: string;
+  send: (text: string) => Promise<unknown>;
+}) {
+  const draft = useDraft(name, { text: "" });
+  return (
+    <FormDialog {...dialog} draft={draft} submit={() => send(draft.values.text)}>
+      {children}
+      <TextArea label={label} required {...draft.bind("text")} />
+    </FormDialog>
+  );
+}
+
+/**
+ * Sends a dangerous write with the revision that the person saw when they began it. Once it has been
+ * refused they have been told, and the next try goes with the newest.
+ */
+export function useSeenRevision(newest: number | undefined) {
+  const [seen, setSeen] = useState(newest);
+  return (write: (revision: number | undefined) => Promise<unknown>) =>
+    write(seen ?? newest).catch((cause) => {
+      setSeen(undefined);
+      throw cause;
+    });
+}

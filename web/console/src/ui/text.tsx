@@ -1,0 +1,95 @@
+import { Check, Copy, GitPullRequestArrow, Package } from "lucide-react";
+import { useState } from "react";
+import { Link } from "wouter";
+import { t } from "../i18n";
+import { ago, duration, moment } from "../i18n/format";
+import { store } from "../store";
+
+const minute = store(Date.now());
+setInterval(() => minute.set(Date.now()), 30_000);
+
+export function Time({ at }: { at: string }) {
+  const now = Math.max(minute.use(), Date.now());
+  return (
+    <time dateTime={at} title={`${moment(at)}\n${at}`}>
+      {ago(at, now)}
+    </time>
+  );
+}
+
+/** A time in the local zone, with its RFC 3339 form to copy. */
+export function Moment({ at }: { at: string }) {
+  return (
+    <span className="row tight">
+      <time dateTime={at}>{moment(at)}</time>
+      <CopyButton text={at} />
+    </span>
+  );
+}
+
+export function Took({ from, to }: { from: string; to?: string | null }) {
+  const now = Math.max(minute.use(), Date.now());
+  return <span className="nowrap">{duration((to ? Date.parse(to) : now) - Date.parse(from))}</span>;
+}
+
+/** Plain text, with what stands between backticks set as code. */
+export function Coded({ children }: { children: string }) {
+  return children.split(/`([^`\n]+)`/).map((it, index) => (index % 2 ? <code key={index}>{it}</code> : it));
+}
+
+export function Sha({ of }: { of: string }) {
+  return <code title={of}>{of.slice(0, 8)}</code>;
+}
+
+function CopyButton({ text }: { text: string }) {
+  const [copied, setCopied] = useState(false);
+  // A page that was not served securely has no clipboard.
+  if (!navigator.clipboard) return null;
+  const copy = () => navigator.clipboard.writeText(text).then(() => setCopied(true));
+  return (
+    <button
+      type="button"
+      className="button ghost icon small"
+      aria-label={t("Copy")}
+      title={text}
+      onClick={copy}
+      onBlur={() => setCopied(false)}
+    >
+      {copied ? <Check /> : <Copy />}
+    </button>
+  );
+}
+
+/** A command or a path to take to a terminal. */
+export function Copyable({ children }: { children: string }) {
+  return (
+    <span className="copyable">
+      <code>{children}</code>
+      <CopyButton text={children} />
+    </span>
+  );
+}
+
+type Owned = { requirement?: string | null; release?: string | null };
+
+export function pageOf({ requirement, release }: Owned): string {
+  return requirement ? `/requirements/${requirement}` : `/releases/${release}`;
+}
+
+export function OwnerLink({ of }: { of: Owned }) {
+  if (!of.requirement && !of.release) return null;
+  return (
+    <Link href={pageOf(of)} className="owner">
+      {of.requirement ? <GitPullRequestArrow /> : <Package />}
+      <span className="clip">{of.requirement ?? of.release}</span>
+    </Link>
+  );
+}
+
+/** The lines of a text area that hold something. */
+export const lines = (text: string) =>
+  text
+    .split("\n")
+    .map((it) => it.trim())
+    .filter(Boolean);
+export const commas = (text: string) => lines(text.replace(/[,，]/g, "\n"));
