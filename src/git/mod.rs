@@ -13,6 +13,7 @@ mod push;
 mod settings;
 mod snapshot;
 mod source;
+mod spare;
 mod status;
 mod submodule;
 mod tree;

@@ -10,7 +10,7 @@ use super::command::{Git, path_of};
 use super::disk::{self, blocking, failed, remove_all};
 use super::mirror::Mirror;
 use super::objects::{Objects, found, local, oid, sha};
-use super::quoted;
+use super::{quoted, spare};
 use crate::model::{Branch, Sha};
 use crate::{Code, Error, Result};
 
@@ -86,23 +86,27 @@ impl Mirror {
     async fn check_out(&self, path: &Path, start: Start<'_>) -> Result<Worktree> {
         let (how, name, commit) = match start {
             Start::Detached(commit) => ("--detach", commit.as_str(), Some(commit.clone())),
-            Start::Branch(it) => ("--checkout", it.as_str(), self.objects.get(&local(it)).await?),
+            Start::Branch(it) => ("--no-detach", it.as_str(), self.objects.get(&local(it)).await?),
         };
         let commit = commit.ok_or_else(|| Error::internal(format!("`{name}` does not exist.")))?;
         let needs = self.objects.needs(&commit).await?;
         if needs.lfs {
             self.enable_lfs().await?;
         }
-        let words = ["worktree", "add", "--quiet", how, "--"].map(Path::new);
+        let words = ["worktree", "add", "--quiet", "--no-checkout", how, "--"].map(Path::new);
         self.git().feed(&[&words[..], &[path, Path::new(name)]].concat(), b"").await?.checked()?;
         let folder = path.to_owned();
         let private = blocking(move || Ok(linked(&folder))).await?;
         let worktree = self.handle(path, private.ok_or_else(|| damaged(path))?);
+        worktree.fill().await?;
         if !needs.gitlinks.is_empty() {
             worktree.update_submodules().await?;
         }
-        // Only a `post-checkout` hook can have left anything.
         if worktree.may_have_hook("post-checkout").await? {
+            // With the arguments that `git worktree add` gives it.
+            let none = "0".repeat(commit.as_str().len());
+            let hook = ["hook", "run", "--ignore-missing", "post-checkout", "--"];
+            worktree.git.run(&[&hook[..], &[&none, commit.as_str(), "1"]].concat()).await?;
             worktree.claim_leftovers().await?;
         }
         worktree.mark(COMPLETE).await?;
@@ -131,13 +135,16 @@ impl Mirror {
         {
             self.save_if_loose(&label(path), &commit).await?;
         }
-        let folder = path.to_owned();
+        let (mirror, folder) = (self.path().to_owned(), path.to_owned());
         blocking(move || {
             // In one step, so that a crash cannot leave something that looks like deleted files.
             let doomed = private.join("removed");
             disk::remove(&doomed)?;
             if folder.exists() {
                 disk::rename(&folder, &doomed).map_err(failed("remove", &folder))?;
+            }
+            if private.join("workspace").join(COMPLETE).exists() {
+                spare::keep(&mirror, &private, &doomed);
             }
             disk::remove(&doomed)?;
             disk::remove(&private)

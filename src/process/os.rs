@@ -64,6 +64,14 @@ mod platform {
         pids().filter(is_stray).filter_map(Pid::from_raw).collect()
     }
 
+    /// Whether a process has its working folder in or below this one.
+    pub fn may_be_in_use(folder: &Path) -> bool {
+        let Ok(folder) = folder.canonicalize() else { return true };
+        pids().any(|pid| {
+            fs::read_link(format!("/proc/{pid}/cwd")).is_ok_and(|it| it.starts_with(&folder))
+        })
+    }
+
     pub fn is_running(pid: Pid) -> bool {
         !words(pid.as_raw_pid()).is_empty()
     }
@@ -118,6 +126,10 @@ mod platform {
 
     pub fn is_running(pid: Pid) -> bool {
         rustix::process::test_kill_process(pid).is_ok()
+    }
+
+    pub fn may_be_in_use(_folder: &Path) -> bool {
+        true
     }
 
     /// Ancestry is lost here when a parent exits, so it tells nothing.

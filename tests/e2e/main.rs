@@ -19,6 +19,7 @@ mod plan;
 mod publish;
 mod recovery;
 mod ship;
+mod spare;
 mod steer;
 mod test_command;
 mod usage;
