@@ -2,11 +2,13 @@
 
 pub mod app;
 mod arguments;
+mod chat;
 pub mod client;
 mod commands;
 pub mod daemon;
 pub mod demo;
 mod gates;
+mod mcp;
 pub mod ship;
 pub mod terminal;
 mod views;

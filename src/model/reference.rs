@@ -58,6 +58,17 @@ impl Ref {
         format!("/{}s/{}", self.parts().0.replace('_', "-"), self.name())
     }
 
+    /// The command that leads to it.
+    pub fn command(&self) -> String {
+        let name = self.name();
+        match self.kind() {
+            RefKind::Requirement => format!("workspace req show {name}"),
+            RefKind::Approval => format!("workspace approval respond {name}"),
+            RefKind::TestRun => format!("workspace api GET test-runs/{name}"),
+            kind => format!("workspace {kind} show {name}"),
+        }
+    }
+
     fn parts(&self) -> (&str, &str) {
         self.0.split_once(':').expect("it was checked")
     }

@@ -127,11 +127,22 @@ impl Reader<'_> {
     /// For what tells of all the work of a requirement or a release, such as its diff.
     pub fn check_whole(&self, scope: &ChatScope, it: &Ref) -> Result<()> {
         self.check_within(scope, it)?;
-        if scope.holds_whole(it) {
+        if self.is_whole(scope, it)? {
             return Ok(());
         }
-        let message = format!("Only the summary of {it} is in this message's scope.");
+        let message = format!("Only a part of {it} is in this message's scope.");
         Err(Error::new(Code::Forbidden, message).next("Ask the user to attach it."))
+    }
+
+    /// A release that has gained a member since tells of work that is outside the scope.
+    pub fn is_whole(&self, scope: &ChatScope, it: &Ref) -> Result<bool> {
+        let members = if it.kind() == RefKind::Release {
+            self.release(&it.key()?)?.members
+        } else {
+            Vec::new()
+        };
+        let holds = |key| scope.holds_whole(&Ref::new(RefKind::Requirement, key));
+        Ok(scope.holds_whole(it) && members.iter().all(holds))
     }
 
     /// Newest first. `T` is the type of `list.kind`.

@@ -64,14 +64,23 @@ fn a_planted_secret_is_in_no_reply_event_or_log() {
     let created = world.json("req create 'By hand' --key hand --repo app");
     world.repo_at(text(&created["repos"][0]["path"])).commit("leak.txt", SECRET);
 
+    world.agent.once("chat", |job| {
+        let card = json!({"type": "open", "target": "job:1", "why": blurt(job)});
+        json!({"reply": blurt(job), "actions": [card]})
+    });
+    world.ok("chat new");
+    let chat = device.follow("/api/chats/1/stream");
+    world.ok("chat send 1 Hello --workspace");
+
     let mut seen = String::new();
     let mut paths = BTreeSet::new();
     for (_, template) in operations(&device).iter().filter(|it| it.0 == Method::GET) {
         let names = ["pay", "hand", "app", "scripted", "default-analysis"].map(String::from);
         let values = names.into_iter().chain((1..40).map(|id| id.to_string()));
         let found = values.map(|value| fill(template, |_| value.clone()));
-        let mut answered = template == "/api/events";
-        for path in found.filter(|it| it != "/api/events" && paths.insert(it.clone())) {
+        let endless = ["/api/events", "/api/chats/{id}/stream"].contains(&template.as_str());
+        let mut answered = endless;
+        for path in found.filter(|it| !endless && paths.insert(it.clone())) {
             let reply = device.get(&format!("{path}?all=true"));
             assert!(!reply.text.contains(SECRET), "{path}: {}", reply.text);
             answered |= reply.status == 200;
@@ -83,7 +92,7 @@ fn a_planted_secret_is_in_no_reply_event_or_log() {
         assert!(seen.contains(&format!("{place}[redacted]")), "{place}");
     }
     world.ok("web stop");
-    let events: String = live.map(|it| it.data.to_string()).collect();
+    let events: String = live.chain(chat).map(|it| it.data.to_string()).collect();
     assert_contains(&events, "words with [redacted]");
     assert!(!events.contains(SECRET));
     assert!(!world.daemon_log().contains(SECRET));

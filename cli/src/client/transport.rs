@@ -3,6 +3,8 @@
 use std::time::{Duration, Instant};
 
 use reqwest::{Method, RequestBuilder};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
 use workspace_core::home::Home;
 use workspace_core::{Code, Error, Result};
 use workspace_web::dto::{DaemonInfo, StopDaemon};
@@ -41,6 +43,12 @@ impl Transport {
         }
         control.start().await?;
         Ok(transport)
+    }
+
+    /// One try, with no daemon started for it.
+    pub async fn post<T: DeserializeOwned>(&self, path: &str, body: &impl Serialize) -> Result<T> {
+        let sent = self.request(Method::POST, path).json(body).send();
+        decode(sent.await.map_err(failure)?).await
     }
 
     /// `path` is below `/api/`.

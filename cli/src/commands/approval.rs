@@ -120,7 +120,7 @@ fn row(it: &ApprovalView) -> [String; 5] {
     [
         it.id.to_string(),
         words(it.status),
-        views::owner(&it.requirement, &it.release),
+        views::owner(&it.requirement, &it.release, it.chat),
         ago(it.created_at),
         it.title.clone(),
     ]

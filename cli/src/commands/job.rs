@@ -74,7 +74,7 @@ pub async fn run(app: &App, command: Command) -> Result<()> {
                         "No jobs.",
                         ["id", "type", "status", "queued", "for"],
                         |it| {
-                            let owner = views::owner(&it.requirement, &it.release);
+                            let owner = views::owner(&it.requirement, &it.release, it.chat);
                             [
                                 it.id.to_string(),
                                 it.kind.words(),
@@ -101,7 +101,7 @@ pub async fn run(app: &App, command: Command) -> Result<()> {
 
 fn show(page: &mut Page, it: &JobDetail) {
     page.heading(format_args!("Job {}: {}, {}", it.id, it.kind.words(), words(it.status)));
-    page.field("For", views::owner(&it.requirement, &it.release));
+    page.field("For", views::owner(&it.requirement, &it.release, it.chat));
     page.field("Step", maybe(it.step.as_ref()));
     page.field("Attempt", it.attempt);
     page.field("Waits until", maybe(it.not_before.map(time)));

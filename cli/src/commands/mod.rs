@@ -9,6 +9,7 @@ mod bug;
 mod daemon;
 mod events;
 mod job;
+mod notify;
 mod open;
 mod policy;
 mod pool;
@@ -18,6 +19,7 @@ mod requirement;
 mod roots;
 mod run;
 mod setup;
+mod skill;
 mod status;
 mod usage;
 mod web;
@@ -29,13 +31,14 @@ pub use self::attachment::Attach;
 pub use self::requirement::BudgetArgs;
 use crate::app::{App, Exit};
 use crate::arguments::examples;
-use crate::{demo, ship};
+use crate::{chat, demo, mcp, ship};
 
 #[derive(Subcommand)]
 pub enum Command {
     Ship(ship::Args),
     Demo(demo::Args),
     Status(status::Args),
+    Chat(chat::Args),
     /// Make the home, and find Codex and Claude Code
     #[command(after_help = examples!("init"))]
     Init,
@@ -82,6 +85,15 @@ pub enum Command {
     /// The API on the network, and the devices that are paired with it
     #[command(subcommand, after_help = examples!("web start", "web sessions list"))]
     Web(web::Command),
+    /// Word of what needs you: on the desktop, or by webhook
+    #[command(subcommand, after_help = examples!("notify set --webhook https://ntfy.sh/my-topic --format ntfy", "notify list"))]
+    Notify(notify::Command),
+    /// Tools with which your own agent can submit, follow and diagnose requirements
+    #[command(subcommand, after_help = examples!("mcp health"))]
+    Mcp(mcp::Command),
+    /// Teach your own Codex or Claude Code to use workspace
+    #[command(subcommand, after_help = examples!("skill install"))]
+    Skill(skill::Command),
     Api(api::Args),
     /// Print a completion script for a shell
     #[command(after_help = examples!("completion zsh > ~/.zfunc/_workspace"))]
@@ -100,6 +112,10 @@ impl Command {
         }
         let done = match self {
             Self::Api(args) => return api::run(app, args).await,
+            Self::Chat(args) => return chat::run(app, args).await,
+            Self::Notify(command) => return notify::run(app, command).await,
+            Self::Mcp(command) => mcp::run(app, command).await,
+            Self::Skill(command) => skill::run(app, command),
             Self::Ship(args) => return ship::run(app, args).await,
             Self::Demo(args) => return demo::run(args, app).await,
             Self::Req(command) => return requirement::run(app, command).await,

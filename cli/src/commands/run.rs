@@ -86,7 +86,7 @@ fn diagnosis(page: &mut Page, it: &DiagnosisView) {
 
 fn facts(page: &mut Page, it: &RunView) {
     page.heading(format_args!("Run {}: {}", it.id, words(it.status)));
-    page.field("For", views::owner(&it.requirement, &it.release));
+    page.field("For", views::owner(&it.requirement, &it.release, it.chat));
     page.field("Job", format_args!("{}, attempt {}", it.job, it.attempt));
     page.field("Agent", format_args!("{} ({})", it.agent, it.provider));
     page.field("Started", time(it.started_at));

@@ -53,7 +53,7 @@ fn show(page: &mut Page, it: &Dashboard) {
             rows.map(|it| {
                 [
                     it.id.to_string(),
-                    views::owner(&it.requirement, &it.release),
+                    views::owner(&it.requirement, &it.release, it.chat),
                     ago(it.created_at),
                     it.title.clone(),
                 ]
@@ -86,7 +86,7 @@ fn show(page: &mut Page, it: &Dashboard) {
             let latest = maybe(it.latest.as_ref().map(|line| format!(": {}", line.text)));
             let doing = format!("{} (run {}){latest}", it.job.kind.words(), it.run);
             [
-                views::owner(&it.job.requirement, &it.job.release),
+                views::owner(&it.job.requirement, &it.job.release, it.job.chat),
                 it.agent.to_string(),
                 ago(it.started_at),
                 doing,
@@ -94,7 +94,7 @@ fn show(page: &mut Page, it: &Dashboard) {
         });
         let tasks = operations.iter().map(|it| {
             [
-                views::owner(&it.requirement, &it.release),
+                views::owner(&it.requirement, &it.release, None),
                 "engine".into(),
                 ago(it.created_at),
                 it.title.clone(),

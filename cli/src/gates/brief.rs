@@ -116,7 +116,7 @@ impl Brief {
         page.warn(format_args!("Approval {}: {}", it.id, it.title));
         page.field(
             "For",
-            format_args!("{}: {}", views::owner(&it.requirement, &it.release), it.about),
+            format_args!("{}: {}", views::owner(&it.requirement, &it.release, it.chat), it.about),
         );
         match &it.subject {
             Subject::RequirementClarification { questions } => {

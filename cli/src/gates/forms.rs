@@ -226,7 +226,11 @@ async fn publish(brief: &Brief) -> Result<Step> {
 async fn permission() -> Result<Step> {
     let choices = [
         Choice(Some(Permission::Grant), "grant", "allow it this once"),
-        Choice(Some(Permission::GrantSession), "session", "allow the same again in this run"),
+        Choice(
+            Some(Permission::GrantSession),
+            "session",
+            "always allow the same, in this run or work chat",
+        ),
         Choice(Some(Permission::Deny), "deny", "refuse it; the agent goes on without"),
         Choice(None, "leave", "decide later; unanswered, it is denied"),
     ];

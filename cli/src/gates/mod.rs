@@ -111,6 +111,7 @@ async fn until_changed(client: &Client, brief: &Brief, mut watch: Watch<'_>) -> 
     let owners = [
         asked.requirement.clone().map(Owner::Requirement),
         asked.release.clone().map(Owner::Release),
+        asked.chat.map(ChatId::owner),
     ];
     let owners: Vec<_> = owners.into_iter().flatten().collect();
     let mut untested = brief.requirement.as_ref().filter(|it| !brief::has_baselines(it));

@@ -60,6 +60,13 @@ pub fn interject(view: impl FnOnce(&mut Page)) {
     write_note(&format!("{PROMPT} "));
 }
 
+/// Prints while a [`line`] is being read: below its prompt if the cursor is there, and with the
+/// prompt again once nothing more is expected.
+pub fn print_between(at_prompt: bool, page: &Page, prompt: Option<impl Display>) {
+    let prompt = prompt.map(|it| format!("{} ", clean(it))).unwrap_or_default();
+    write_note(&format!("{}{}{prompt}", if at_prompt { "\n" } else { "" }, page.as_str()));
+}
+
 /// `None` at the end of input.
 pub async fn line(prompt: impl Display) -> Result<Option<String>> {
     let failed = |cause: std::io::Error| Error::io("read the terminal", cause);

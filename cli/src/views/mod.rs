@@ -47,14 +47,11 @@ pub fn yes_no(value: bool) -> String {
     if value { "yes" } else { "no" }.into()
 }
 
-/// The requirement or release that a row belongs to.
-pub fn owner(requirement: &Option<Key>, release: &Option<Key>) -> String {
-    maybe(
-        requirement
-            .as_ref()
-            .map(Key::to_string)
-            .or(release.as_ref().map(|key| format!("release {key}"))),
-    )
+/// The requirement, release or chat that a row belongs to.
+pub fn owner(requirement: &Option<Key>, release: &Option<Key>, chat: Option<ChatId>) -> String {
+    let release = release.as_ref().map(|key| format!("release {key}"));
+    let chat = chat.map(|id| format!("chat {id}"));
+    maybe(requirement.as_ref().map(Key::to_string).or(release).or(chat))
 }
 
 pub fn block(page: &mut Page, owner: &Owner, block: &Block) {
@@ -63,6 +60,7 @@ pub fn block(page: &mut Page, owner: &Owner, block: &Block) {
     page.quote(&block.message);
     let cancel = owner.command("cancel") + " --reason TEXT";
     page.next(block.next.iter().chain(Some(&cancel).filter(|it| !block.next.contains(it))));
+    page.next([format!("To ask the coordinator: workspace chat repair {owner}")]);
 }
 
 /// What stops an entity, or else what moves it on.

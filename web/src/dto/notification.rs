@@ -46,11 +46,6 @@ pub struct Tried {
 impl NotificationView {
     pub(crate) fn new(it: Notification, site: Option<&str>) -> Self {
         let Notice { kind, about, title, message, .. } = it.notice;
-        let command = match about.kind() {
-            RefKind::Approval => "approval respond",
-            RefKind::Requirement => "req show",
-            _ => "release show",
-        };
         Self {
             id: it.id,
             kind,
@@ -58,7 +53,7 @@ impl NotificationView {
             message,
             path: about.path(),
             url: site.map(|site| format!("{site}{}", about.path())),
-            command: format!("workspace {command} {}", about.name()),
+            command: about.command(),
             about,
             count: it.count,
             chat: it.chat,

@@ -132,13 +132,12 @@ fn list(
 }
 
 async fn show(app: &App, scope: ChatScope, target: Ref) -> Result<Value> {
-    let (whole, wanted, redactor) =
-        (scope.holds_whole(&target), target.clone(), app.redactor().clone());
-    let brief = app.read(move |reader, home| {
+    let (wanted, redactor) = (target.clone(), app.redactor().clone());
+    let found = app.read(move |reader, home| {
         reader.check_within(&scope, &wanted)?;
-        summary(reader, home, &redactor, &wanted)
+        Ok((summary(reader, home, &redactor, &wanted)?, reader.is_whole(&scope, &wanted)?))
     });
-    let brief = brief.await?;
+    let (brief, whole) = found.await?;
     Ok(match target.kind() {
         RefKind::Requirement if whole => json!(requirements::detail(app, target.key()?).await?),
         RefKind::Release if whole => json!(releases::detail(app, target.key()?).await?),
