@@ -226,6 +226,12 @@ impl ReleaseHandle {
         release::look(&self.tree, self.owner.key()).await
     }
 
+    /// Fetches, and compares what the targets hold with what was tested.
+    pub async fn verify(&self) -> Result<work::Verification> {
+        let scope = operation::scope(&self.tree, &self.owner).await?;
+        work::verification(&operation::context(&self.tree, None), &scope).await
+    }
+
     /// What a forced integration would discard.
     pub async fn losses(&self) -> Result<Vec<String>> {
         let scope = operation::scope(&self.tree, &self.owner).await?;

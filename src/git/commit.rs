@@ -197,6 +197,14 @@ impl Worktree {
     }
 }
 
+/// A message with these lines at the end of its trailers.
+pub fn with_trailers(message: &str, trailers: &[String]) -> Result<String> {
+    let message = message.replace('\0', "");
+    let message = message.trim();
+    let gap = if git2::message_trailers_bytes(message)?.is_empty() { "\n\n" } else { "\n" };
+    Ok(format!("{message}{gap}{}", trailers.join("\n")))
+}
+
 fn markers(content: &[u8]) -> HashSet<Vec<u8>> {
     let lines = content.split(|byte| *byte == b'\n').map(<[u8]>::trim_ascii_end);
     let starts: [&[u8]; 3] = [b"<<<<<<< ", b">>>>>>> ", b"||||||| "];

@@ -7,9 +7,12 @@ mod command;
 mod commit;
 mod diff;
 mod disk;
+mod edits;
+mod forecast;
 mod mirror;
 mod objects;
 mod push;
+mod scrutiny;
 mod settings;
 mod snapshot;
 mod source;
@@ -21,11 +24,13 @@ mod worktree;
 
 pub use branch::current_change;
 pub use diff::{CommitInfo, Diff, FileDiff, FileStatus, diff};
+pub use forecast::{Clash, clashes};
+pub use scrutiny::{Dropped, dropped, weakened};
 pub use source::{Located, locate};
 pub use tree::instructions;
 
 pub(crate) use command::Git;
-pub(crate) use commit::Attempt;
+pub(crate) use commit::{Attempt, with_trailers};
 pub(crate) use disk::{blocking, read_json, remove_all, write_json};
 pub(crate) use mirror::Mirror;
 pub(crate) use objects::{Commit, Objects, local};

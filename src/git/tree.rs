@@ -12,7 +12,7 @@ use crate::{Result, tools};
 
 const INSTRUCTION_BYTES: usize = 64 * KIB;
 /// No manifest or instruction file is larger.
-const LARGEST_READ: usize = 16 * MIB;
+pub(super) const LARGEST_READ: usize = 16 * MIB;
 
 /// The agent instructions at the root of a commit, as name and text. Blocks.
 pub fn instructions(mirror: &Path, commit: &Sha) -> Result<Vec<(String, String)>> {

@@ -31,3 +31,10 @@ pub struct Caller {
     pub device: Option<String>,
     pub address: Option<String>,
 }
+
+impl Caller {
+    /// As records name the person, on one line.
+    pub fn name(&self) -> String {
+        self.device.as_ref().unwrap_or(&self.who).replace(char::is_control, " ")
+    }
+}

@@ -53,6 +53,8 @@ pub enum Task {
     /// Runs each command of the test run that has no result yet.
     /// Ends in [`Outcome::Tested`] or [`Outcome::Drifted`].
     Test { test_run: TestRunId },
+    /// Tests the targets and parts of a red release. Ends in [`Outcome::Blamed`].
+    Blame { test_run: TestRunId },
     /// Makes every check of a publish, and pushes nothing. May end in [`Outcome::Drifted`].
     Verify,
     /// Checks every repo, then pushes each. May end in [`Outcome::Drifted`].
@@ -91,6 +93,7 @@ impl Task {
             Self::Shelve => "Saving uncommitted work on the branches",
             Self::Integrate { .. } => "Integrating",
             Self::Test { .. } => "Running the tests",
+            Self::Blame { .. } => "Finding what breaks the tests",
             Self::Verify => "Checking that it can be published",
             Self::Publish => "Publishing",
         }
@@ -117,6 +120,8 @@ words!(Rebuild {
     Force,
     /// Takes a person's resolution of the conflict first, and keeps it for later rebuilds.
     Continue,
+    /// The same for the coding agent's resolution, which is staged for it.
+    Resolved,
 });
 
 /// What an operation records while it runs. Intent is recorded before it is acted on.
@@ -156,6 +161,11 @@ pub enum Outcome {
     Unreviewed,
     Integrated(PerRepo<Result<Integration, Conflict>>),
     Tested(PerRepo<Tested>),
+    Blamed {
+        blame: Blame,
+        /// Those of the failing tests that also fail on the target by itself.
+        on_target: PerRepo<Vec<String>>,
+    },
     Drifted(Vec<Drift>),
 }
 
@@ -169,7 +179,8 @@ pub struct Committed {
 #[derive(Clone, Debug, PartialEq)]
 pub struct Tested {
     pub result: TestResult,
-    pub failing_on_target: Vec<String>,
+    pub flaky: Option<TestResult>,
+    pub counts_on_target: Option<TestCounts>,
 }
 
 /// A way in which git no longer matches what was recorded.

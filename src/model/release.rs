@@ -1,6 +1,6 @@
 //! An ordered set of finished requirements that are tested and published together.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
@@ -38,9 +38,14 @@ pub struct Release {
     pub test_run: Option<TestRunId>,
     /// The feature commits whose acceptance criteria the testing agent has confirmed.
     pub accepted: Vec<Merged>,
-    /// The review of content that a person put on the release branches.
+    /// The review of what was resolved, or committed by hand, on the release branches.
     pub review: Work,
     pub bug_rounds: Rounds,
+    pub resolving: Resolving,
+    /// The members that the last test run's failure was traced to.
+    pub blamed: Vec<Key>,
+    /// Derived: `blamed`, or else the members that have an open bug or at which a merge stopped.
+    pub culprits: Vec<Key>,
     /// A person's "yes" to what is integrated now.
     pub confirmation: Option<Confirmation>,
     /// The commit message that `publish` was given.
@@ -81,19 +86,35 @@ impl Release {
         !self.is_closed() && self.build == ReleaseStatus::Integrated && !publishing
     }
 
+    /// What its changes, and the counts of `run`, say of the tests' strength.
+    pub fn weakened(&self, run: Option<&TestRun>) -> Vec<(&RepoName, Weakening)> {
+        let mut found = Vec::new();
+        for ReleaseRepo { repo, integration, .. } in &self.repos {
+            let tested = run.iter().flat_map(|it| &it.repos).find(|it| it.repo == *repo);
+            let fewer = tested.and_then(|it| {
+                Weakening::fewer_tests(it.counts_on_target, it.result.as_ref()?.counts)
+            });
+            let in_files = integration.iter().flat_map(|it| it.weakened.clone());
+            found.extend(in_files.chain(fewer).map(|it| (repo, it)));
+        }
+        found
+    }
+
     pub fn is_green(&self, run: &TestRun) -> bool {
         run.repos.iter().all(|repo| self.accepts(repo, &[]))
     }
 
     /// Whether a repo's tests count as green, with `also` allowed to fail besides the waived ones.
     pub fn accepts(&self, tested: &TestedRepo, also: &[String]) -> bool {
-        let waived = |name: &String| {
-            also.contains(name)
-                || self.repo(&tested.repo).is_some_and(|it| it.waived_tests.contains(name))
-        };
-        let green =
-            |result: &TestResult| result.verdict == Verdict::Passed || result.fails_only(waived);
+        let green = |result| self.accepts_result(&tested.repo, result, also);
         tested.untested.is_some() || tested.result.as_ref().is_some_and(green)
+    }
+
+    pub fn accepts_result(&self, repo: &RepoName, result: &TestResult, also: &[String]) -> bool {
+        let waived = |name: &String| {
+            also.contains(name) || self.repo(repo).is_some_and(|it| it.waived_tests.contains(name))
+        };
+        result.verdict == Verdict::Passed || result.fails_only(waived)
     }
 }
 
@@ -132,6 +153,8 @@ pub struct ReleaseRepo {
     pub conflict: Option<Conflict>,
     /// The tree whose hand-made content passed review.
     pub reviewed: Option<Sha>,
+    /// The resolutions that a review has passed or failed. One that failed is not replayed.
+    pub judged: BTreeMap<Sha, bool>,
     /// A command given for this repo by an answer or by `release test --command`.
     pub command: Option<TestCommand>,
     pub inference: Inference,
@@ -153,6 +176,7 @@ impl ReleaseRepo {
             integration: None,
             conflict: None,
             reviewed: None,
+            judged: BTreeMap::new(),
             command: None,
             inference: Inference::NotAsked,
             untested: None,
@@ -178,8 +202,10 @@ pub struct Integration {
     pub target: Tip,
     pub features: Vec<Merged>,
     pub release: Tip,
-    /// It holds a person's conflict resolution or commit, which no member's review has seen.
+    /// It holds a conflict's resolution or a person's commit, which no member's review has seen.
     pub by_hand: bool,
+    pub resolutions: Vec<Resolution>,
+    pub weakened: Vec<Weakening>,
     /// The test command that the repo's manifests suggest.
     pub inferred_test: Option<String>,
 }
@@ -194,9 +220,13 @@ pub struct Merged {
 pub struct Conflict {
     /// The member being merged. Null when a person's commit on the release branch was replayed.
     pub requirement: Option<Key>,
-    /// The earlier members that changed the same files. Empty when the other side is the target.
+    /// The earlier members that changed the same files.
     pub with: Vec<Key>,
     pub files: Vec<String>,
+    /// The target's commit, if the member conflicts with that by itself.
+    pub target: Option<Sha>,
+    /// Why the coder's last resolution was not taken.
+    pub refusal: Option<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

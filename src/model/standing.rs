@@ -89,7 +89,7 @@ impl Block {
         use BlockReason::*;
         match self.reason {
             ReviewRounds => &[WayOn::Rounds, WayOn::Waive],
-            CheckRounds | BugRounds | RunCap | Budget => &[WayOn::Rounds],
+            CheckRounds | BugRounds | ConflictRounds | RunCap | Budget => &[WayOn::Rounds],
             RedTarget => &[WayOn::Retry, WayOn::Waive],
             _ => &[WayOn::Retry],
         }
@@ -117,8 +117,12 @@ words!(BlockReason {
     /// A person answered a question with `block`.
     Declined,
     Conflict,
+    /// The coder has used up its tries at a conflict.
+    ConflictRounds,
     /// The failing tests also fail on the target.
     RedTarget,
+    /// The target fails by itself, in a way that no test's name explains.
+    BrokenTarget,
     /// Tests fail, or a target moved, after some repos were published.
     PartlyPublished,
     /// Setup, git, sign-in, sandbox or disk failure, or dirt: `code` says which.

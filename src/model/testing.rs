@@ -14,6 +14,8 @@ pub struct TestRun {
     pub status: TestRunStatus,
     pub members: Vec<Key>,
     pub repos: Vec<TestedRepo>,
+    /// `None` until a red run has been looked into.
+    pub blame: Option<Blame>,
     pub report: Option<ArtifactId>,
     pub started_at: Timestamp,
     pub finished_at: Option<Timestamp>,
@@ -39,6 +41,10 @@ pub struct TestedRepo {
     pub result: Option<TestResult>,
     /// Those of the failing tests that also fail on the target by itself.
     pub failing_on_target: Vec<String>,
+    /// A first try that failed, where `result` is that of a rerun that did not.
+    pub flaky: Option<TestResult>,
+    /// What the same command counts on the target by itself. Known only for a green result.
+    pub counts_on_target: Option<TestCounts>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
@@ -85,6 +91,11 @@ impl TestResult {
             }
             None => verdict.into(),
         }
+    }
+
+    /// Whether tests ran, or began to, and did not pass.
+    pub fn is_red(&self) -> bool {
+        matches!(self.verdict, Verdict::Failed | Verdict::TimedOut)
     }
 
     /// Whether the failure is wholly explained by named tests, each of which `known` accepts.

@@ -2,6 +2,7 @@
 
 mod attached;
 mod chat;
+mod scrutiny;
 mod view;
 
 use std::collections::BTreeMap;
@@ -51,6 +52,11 @@ impl Briefing {
             }
             bugs.extend(reader.live_bugs(&requirement.key)?);
         }
+        if let Scope::Release { release, .. } = &scope
+            && let Some(id) = release.resolving.findings
+        {
+            texts.insert(id, reader.artifact_text(id)?);
+        }
         let attached = attached::load(reader, home, requirements(&scope))?;
         let turn = job.owner.chat().map(|_| Turn::load(reader, job.id, run)).transpose()?;
         Ok(Self { turn, scope, job, run: reader.get(run.0)?, attached, texts, bugs })
@@ -61,7 +67,11 @@ impl Briefing {
         let (home, job, owner) = (&machine.home, &self.job, self.scope.owner());
         let names: Vec<_> = match &self.scope {
             Scope::Requirement(it) => it.repos.iter().map(|it| &it.repo).collect(),
-            Scope::Release { release, .. } => release.repos.iter().map(|it| &it.repo).collect(),
+            Scope::Release { release, .. } => {
+                // A resolver may write, so it gets only the repos that conflict.
+                let wanted = |it: &&ReleaseRepo| it.conflict.is_some() || !job.kind.writes();
+                release.repos.iter().filter(wanted).map(|it| &it.repo).collect()
+            }
         };
         let assigned = |name: &RepoName| AssignedRepo {
             name: name.clone(),
@@ -115,6 +125,7 @@ impl Briefing {
         let name = match (self.job.kind, &self.scope) {
             (JobKind::FinalReview, Scope::Release { .. }) => "release_review",
             (JobKind::WorkChat, _) => "work_chat",
+            (JobKind::ResolveConflict, Scope::Release { .. }) => "resolve_conflict",
             (kind, _) if kind.writes() => "coding",
             (JobKind::StepReview | JobKind::FinalReview, _) => "code_review",
             (kind, _) => kind.into(),
@@ -164,6 +175,7 @@ static TEMPLATES: LazyLock<minijinja::Environment<'static>> = LazyLock::new(|| {
         "coding",
         "code_review",
         "release_review",
+        "resolve_conflict",
         "infer_test_command",
         "test"
     ) {

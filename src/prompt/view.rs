@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::{Briefing, requirements};
+use super::{Briefing, requirements, scrutiny};
 use crate::limits::KIB;
 use crate::model::*;
 use crate::provider::AssignedRepo;
@@ -59,6 +59,14 @@ pub(super) fn of(
         }
         Scope::Release { release, test_run, .. } => {
             view["green"] = json!(test_run.as_ref().is_some_and(|run| release.is_green(run)));
+            view["blame"] = json!(test_run.as_ref().and_then(|run| run.blame.as_ref()));
+            view["tested"] =
+                test_run.iter().flat_map(|run| &run.repos).map(|it| json!(it.repo)).collect();
+            view["findings"] =
+                json!(release.resolving.findings.and_then(|id| briefing.texts.get(&id)));
+            let conflicts = release.repos.iter().filter_map(|it| it.conflict.as_ref());
+            let involved = conflicts.flat_map(|it| it.with.iter().chain(&it.requirement));
+            view["involved"] = json!(involved.collect::<Vec<_>>());
         }
     }
     Ok(view)
@@ -123,6 +131,8 @@ fn repo(
             view["result"] = result(tested.and_then(|it| it.result.as_ref()));
             view["untested"] = json!(tested.and_then(|it| it.untested.as_ref()));
             view["failing_on_target"] = json!(tested.map_or(&[][..], |it| &it.failing_on_target));
+            view["flaky"] = result(tested.and_then(|it| it.flaky.as_ref()));
+            view["conflict"] = json!(release.repo(&repo.name).and_then(|it| it.conflict.as_ref()));
             view["by_hand"] = json!(integration.is_some_and(|it| it.by_hand));
             (
                 integration.map(|it| &it.target.commit),
@@ -137,6 +147,9 @@ fn repo(
     view["span"] = json!(span);
     let judges =
         matches!(briefing.job.kind, JobKind::StepReview | JobKind::FinalReview | JobKind::Test);
+    if let Some(span) = span.filter(|_| judges) {
+        scrutiny::add(&mut view, &briefing.scope, &briefing.job, repo, &assigned.mirror, span)?;
+    }
     view["diff"] = match span.filter(|_| judges) {
         Some((from, to)) => diff(git::diff(&assigned.mirror, from, to)?, room),
         None => Value::Null,

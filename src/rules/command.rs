@@ -89,6 +89,8 @@ pub enum ReleaseCommand {
     Create(CreateRelease),
     AddRequirement(Key),
     RemoveRequirement(Key),
+    /// Removes the culprits, and takes the rest to the gate.
+    DropCulprits,
     /// Takes in the members of every release that waits in the same queue.
     Fold,
     Integrate(Rebuild),

@@ -28,6 +28,8 @@ pub struct Ledger {
     pub used: Vec<(Key, Usage)>,
     /// The uploaded files that the command names. Read only.
     pub uploads: Vec<Attachment>,
+    /// What the members and their release have used. Loaded once the release is at its gate.
+    pub costs: Vec<(Owner, Usage)>,
     /// New in this transition.
     pub events: Vec<Event>,
     /// The text of each artifact that is new in this transition.

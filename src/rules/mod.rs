@@ -7,6 +7,7 @@ mod agents;
 mod approval;
 pub mod chat;
 mod command;
+mod delivery;
 mod job;
 mod ledger;
 pub mod notification;
@@ -25,6 +26,7 @@ use jiff::Timestamp;
 
 pub use agents::policy_for;
 pub use command::*;
+pub use delivery::with_designs;
 pub use job::{JobAction, actions as job_actions};
 pub use ledger::{LastIds, Ledger};
 pub use state::State;

@@ -62,44 +62,17 @@ pub(super) fn test_run(run: &TestRun, account: &str) -> String {
     format!("# Test run {}: {}\n\n{}\n{account}\n", run.id, run.status, test_results(run))
 }
 
-fn test_results(run: &TestRun) -> String {
+pub(super) fn test_results(run: &TestRun) -> String {
     let line = |repo: &TestedRepo| {
         let result = match (&repo.untested, &repo.result) {
             (Some(reason), _) => format!("**untested** ({})", one_line(reason)),
             (None, Some(result)) => format!("`{}` {}", one_line(&result.command), result.words()),
             (None, None) => "not run".into(),
         };
+        let flaky =
+            repo.flaky.as_ref().map(|it| format!("; **flaky**, as the first run {}", it.words()));
+        let result = result + &flaky.unwrap_or_default();
         format!("- {} at {}: {result}\n", repo.repo, repo.integration.release.commit.short())
     };
     run.repos.iter().map(line).collect()
-}
-
-pub(super) fn delivery(
-    release: &Release,
-    members: &[&Requirement],
-    run: Option<&TestRun>,
-) -> String {
-    let mut text = format!("# {}\n\n## Published\n\n", release.title);
-    for repo in &release.repos {
-        if let (Some(commit), Some(integration)) = (&repo.published, &repo.integration) {
-            let tree = &integration.release.tree;
-            text += &format!("- {} `{}`: commit {commit}, tree {tree}\n", repo.repo, repo.target);
-        }
-    }
-    if let Some(by) = release.confirmation.as_ref().and_then(|it| it.by.as_ref()) {
-        text += &format!("\nConfirmed by {}.\n", by.device.as_ref().unwrap_or(&by.who));
-    }
-    text += "\n## Requirements\n\n";
-    for member in members {
-        text += &format!("- {}: {}\n", member.key, member.title);
-    }
-    text += "\n## Tests\n\n";
-    text += &run.map_or("Tested by hand.\n".into(), test_results);
-    let waivers = members.iter().flat_map(|it| &it.waivers).chain(&release.waivers);
-    let waivers: String =
-        waivers.map(|it| format!("- {}: {}\n", it.what, one_line(&it.reason))).collect();
-    if !waivers.is_empty() {
-        text += &format!("\n## Waived\n\n{waivers}");
-    }
-    text
 }

@@ -67,6 +67,14 @@ pub(super) fn state(
     owners.extend(state.release.iter().map(Release::owner));
     owners.extend(state.requirements.iter().map(Requirement::owner));
     state.ledger = ledger(connection, &state, &owners, command)?;
+    if let Some(release) =
+        state.release.as_ref().filter(|it| it.stage >= Some(ReleaseStage::PendingRelease))
+    {
+        let owners =
+            release.members.iter().cloned().map(Owner::Requirement).chain([release.owner()]);
+        let costs = owners.map(|it| reader.usage(&it).map(|usage| (it, usage)));
+        state.ledger.costs = costs.collect::<Result<_>>()?;
+    }
     state.ledger.settings = settings;
     Ok(state)
 }

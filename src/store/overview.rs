@@ -54,12 +54,16 @@ impl Reader<'_> {
     }
 
     /// Of the members of these releases.
-    pub fn open_bugs(&self, releases: &[Release]) -> Result<Vec<Bug>> {
-        let open = releases.iter().filter(|it| !it.is_closed());
-        let members = encode(&open.flat_map(|it| &it.members).collect::<Vec<_>>())?;
+    pub fn open_bugs(&self, release: &Release) -> Result<Vec<Bug>> {
+        let members = if release.is_closed() { &[][..] } else { &release.members };
         let clause =
             "requirement IN (SELECT value FROM json_each(?)) AND status = 'open' ORDER BY id";
-        select(self.0, clause, [members])
+        select(self.0, clause, [encode(&members)?])
+    }
+
+    /// The oldest open requirements whose development has begun.
+    pub fn with_branches(&self, most: usize) -> Result<Vec<Requirement>> {
+        select(self.0, "lane IN ('development', 'release') ORDER BY id LIMIT ?", [most as i64])
     }
 
     pub fn runs_of(&self, job: JobId) -> Result<Vec<Run>> {

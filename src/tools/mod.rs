@@ -9,6 +9,7 @@ mod provision;
 mod report;
 mod run;
 mod scan;
+mod weakening;
 
 pub(crate) use copy::copied_settings;
 pub use copy::{check_globs, copied};
@@ -17,6 +18,7 @@ pub use provision::provision;
 pub use run::{Purpose, run};
 pub(crate) use scan::is_env_file;
 pub use scan::{Files, Scan, infer_test, scan};
+pub use weakening::Weakenings;
 
 /// A file's text, with or without a BOM, in UTF-8 or UTF-16.
 fn decode(bytes: &[u8]) -> String {

@@ -4,7 +4,7 @@ use super::ledger::{self, Ledger};
 use super::rebuild::Build;
 use super::resolution::{self, Stop};
 use super::site::{Site, each, refuse_dirt, unpublished};
-use super::{Context, Lane, Scope, drift, naming, retire};
+use super::{Context, Lane, Scope, drift, naming, resolver, retire};
 use crate::git::{Commit, Worktree, local, shown};
 use crate::model::*;
 use crate::{Code, Error, Result};
@@ -43,8 +43,14 @@ pub async fn integrate(
         let ledger = Ledger { site: &site, release, branch: &branch };
         let stopped = clear(&site, release, how).await?;
         let worktree = site.open(&branch, &target.commit).await?;
-        if let Some(stop) = stopped {
-            resolution::record(&ledger, &worktree, &stop).await?;
+        match stopped {
+            Some(stop) if how == Rebuild::Resolved => {
+                if let Some(refused) = resolver::take(&ledger, &worktree, stop).await? {
+                    return Ok(Err(refused));
+                }
+            }
+            Some(stop) => resolution::record(&ledger, &worktree, &stop).await?,
+            None => {}
         }
         if how == Rebuild::Force {
             ledger.forget_hand_work().await?;
@@ -98,7 +104,7 @@ async fn claim_branch(
     Ok(branch)
 }
 
-/// Makes sure that a rebuild loses nothing. Gives the conflict that `Continue` has to take first.
+/// Makes sure that a rebuild loses nothing. Gives the conflict whose resolution is to be taken first.
 pub async fn clear(site: &Site, release: &Release, how: Rebuild) -> Result<Option<Stop>> {
     let worktree = match site.find().await {
         Err(cause) if how == Rebuild::Force && cause.code == Code::Dirty => {
@@ -115,7 +121,9 @@ pub async fn clear(site: &Site, release: &Release, how: Rebuild) -> Result<Optio
             site.remove().await?;
         }
     } else if let Some(stop) = Stop::load(&worktree).await? {
-        if how == Rebuild::Continue && !stop.was_aborted(&worktree).await? {
+        if matches!(how, Rebuild::Continue | Rebuild::Resolved)
+            && !stop.was_aborted(&worktree).await?
+        {
             return Ok(Some(stop));
         }
         if stop.is_touched(&worktree).await? {
@@ -128,6 +136,9 @@ pub async fn clear(site: &Site, release: &Release, how: Rebuild) -> Result<Optio
             return Err(Error::new(Code::Dirty, message).next(next));
         }
         worktree.mark(BUILDING).await?;
+        if stop.adopted {
+            discard(&worktree).await?;
+        }
         Stop::forget(&worktree).await?;
         worktree.reset_to(&stop.onto).await?;
     } else {
@@ -144,7 +155,7 @@ pub async fn clear(site: &Site, release: &Release, how: Rebuild) -> Result<Optio
 }
 
 /// Even what a person asked to discard is saved, which costs nothing.
-async fn discard(worktree: &Worktree) -> Result<()> {
+pub async fn discard(worktree: &Worktree) -> Result<()> {
     let position = worktree.position().await?;
     if position.files.is_some() {
         worktree.save(&position).await?;

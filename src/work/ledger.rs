@@ -23,6 +23,11 @@ impl Ledger<'_> {
         format!("refs/workspace/resolutions/{}/", self.release.key)
     }
 
+    /// Whether a resolution has failed its review.
+    pub fn is_rejected(&self, record: &Sha) -> bool {
+        self.release.repo(self.site.name()).is_some_and(|it| it.judged.get(record) == Some(&false))
+    }
+
     fn carried(&self) -> String {
         format!("refs/workspace/carried/{}/", self.release.key)
     }

@@ -4,6 +4,7 @@
 //! what is there before it acts, and records its intent first.
 
 mod baseline;
+mod blame;
 mod commit;
 mod drift;
 mod finish;
@@ -16,12 +17,14 @@ mod publish;
 mod rebuild;
 pub mod repo;
 mod resolution;
+mod resolver;
 mod retire;
 mod scene;
 mod site;
 mod take_in;
 mod test;
 mod track;
+mod verification;
 
 use std::sync::Arc;
 
@@ -29,6 +32,7 @@ use futures_util::future::BoxFuture;
 
 pub use integrate::losses;
 pub use scene::{Aftermath, Scene, after_run, before_run};
+pub use verification::{Verification, VerifiedRepo, verification};
 
 use crate::model::*;
 use crate::{Error, Machine, Result, process};
@@ -125,6 +129,10 @@ pub async fn perform(context: &Context, scope: &Scope, task: &Task) -> Result<Ou
             Task::Test { test_run: id } => {
                 let run = test_run.as_deref().filter(|it| it.id == *id).ok_or_else(misplaced)?;
                 Box::pin(test::test(context, release, run))
+            }
+            Task::Blame { test_run: id } => {
+                let run = test_run.as_deref().filter(|it| it.id == *id).ok_or_else(misplaced)?;
+                Box::pin(blame::blame(context, release, run))
             }
             Task::Verify => Box::pin(publish::verify(context, release, members)),
             Task::Publish => Box::pin(publish::publish(context, release, members)),

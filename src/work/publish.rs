@@ -4,7 +4,7 @@ use super::site::{Site, each, hook_refusal, integrated, unpublished};
 use super::test::has_moved;
 use super::{Context, Lane, drift};
 use crate::Result;
-use crate::git::{Push, Worktree};
+use crate::git::{Push, Worktree, with_trailers};
 use crate::model::*;
 
 pub async fn verify(
@@ -149,6 +149,7 @@ async fn make_commit(
         let kind = if squash { String::new() } else { format!("Merge branch '{branch}': ") };
         format!("{kind}{subject}\n{body}")
     });
+    let message = with_trailers(&message, &trailers(release, repo, integration))?;
     let made = worktree.commit_tree(tree, &parents[..if squash { 1 } else { 2 }], &message).await?;
     let commit = made.map_err(|output| {
         let next =
@@ -156,6 +157,18 @@ async fn make_commit(
         hook_refusal("the commit message", &output).next(next)
     })?;
     Ok(Tip { commit, tree: tree.clone() })
+}
+
+/// They tie the commit to its evidence, for anyone who has only the repo.
+fn trailers(release: &Release, repo: &ReleaseRepo, integration: &Integration) -> Vec<String> {
+    let confirmation = release.confirmation.as_ref();
+    let mut all = vec![("Release", release.key.to_string())];
+    all.extend(integration.features.iter().map(|it| ("Requirement", it.requirement.to_string())));
+    all.push(("Tree", integration.release.tree.to_string()));
+    all.extend(release.test_run.map(|id| ("Test-Run", id.to_string())));
+    all.extend(repo.untested.as_ref().map(|_| ("Tests", "waived".into())));
+    all.extend(confirmation.and_then(|it| it.by.as_ref()).map(|by| ("Confirmed-By", by.name())));
+    all.into_iter().map(|(name, value)| format!("Workspace-{name}: {value}")).collect()
 }
 
 /// Gives a drift if the target moved in the last moment.

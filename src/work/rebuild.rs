@@ -12,7 +12,7 @@ use super::ledger::Ledger;
 use super::resolution::{self, Step, Stop};
 use super::site::hook_refusal;
 use crate::Result;
-use crate::git::{Attempt, Commit, Worktree, local};
+use crate::git::{self, Attempt, Commit, Worktree, local};
 use crate::model::*;
 
 pub struct Build<'a> {
@@ -24,7 +24,7 @@ pub struct Build<'a> {
 }
 
 enum Progress {
-    Built { by_hand: bool },
+    Built { by_hand: bool, resolutions: Vec<Resolution> },
     Stopped(Step, Vec<PathBuf>),
     Refused(String),
 }
@@ -65,7 +65,9 @@ impl Build<'_> {
 
     async fn is_current(&self, last: &Integration) -> Result<bool> {
         let head = self.worktree.head().await?;
-        let is_same = last.target == *self.target && last.features == self.features;
+        let is_same = last.target == *self.target
+            && last.features == self.features
+            && !last.resolutions.iter().any(|it| self.ledger.is_rejected(&it.record));
         Ok(is_same && head.is_on(self.ledger.branch) && head.is_at(&last.release.commit))
     }
 
@@ -79,8 +81,8 @@ impl Build<'_> {
         }
         worktree.update_submodules().await?;
         worktree.claim_leftovers().await?;
-        let by_hand = match progress {
-            Progress::Built { by_hand } => by_hand,
+        let (by_hand, resolutions) = match progress {
+            Progress::Built { by_hand, resolutions } => (by_hand, resolutions),
             Progress::Refused(output) => return Err(hook_refusal("a merge", &output)),
             Progress::Stopped(step, files) => {
                 let conflict = self.stop(step, files).await?;
@@ -100,8 +102,21 @@ impl Build<'_> {
             features: self.features.to_vec(),
             release: objects.tip(&head).await?,
             by_hand,
+            resolutions,
+            weakened: self.weakened(&head).await?,
             inferred_test: infer_test(site, &head).await?,
         }))
+    }
+
+    async fn weakened(&self, head: &Sha) -> Result<Vec<Weakening>> {
+        let Ledger { site, release, .. } = self.ledger;
+        let given = release.repo(site.name()).and_then(|it| it.command.as_ref());
+        let commands =
+            [given.map(|it| &it.command), release.test.as_ref(), site.repo().test.as_ref()];
+        let commands = commands.into_iter().flatten().cloned().collect::<Vec<_>>().join("\n");
+        let (mirror, from, to) =
+            (site.mirror.path().to_owned(), self.target.commit.clone(), head.clone());
+        git::blocking(move || git::weakened(&mirror, &from, &to, &commands)).await
     }
 
     async fn apply_all(&self) -> Result<Progress> {
@@ -114,34 +129,37 @@ impl Build<'_> {
             worktree.reset_to(&self.target.commit).await?;
         }
 
-        let mut by_hand = false;
+        let mut all = Vec::new();
         for (number, merged) in (1..).zip(self.features) {
             if objects.change(&self.target.commit, &merged.commit).await?.is_empty() {
                 continue;
             }
-            let (key, all) = (&merged.requirement, self.features.len());
-            self.ledger.site.progress(format!("merging {key} ({number} of {all})")).await?;
+            let (key, count) = (&merged.requirement, self.features.len());
+            self.ledger.site.progress(format!("merging {key} ({number} of {count})")).await?;
             match self.apply(Step::Member(merged.clone())).await? {
-                Progress::Built { by_hand: resolved } => by_hand |= resolved,
+                Progress::Built { resolutions, .. } => all.extend(resolutions),
                 other => return Ok(other),
             }
         }
         let merged = worktree.commit_at_head().await?;
         self.ledger.mark(&merged).await?;
+        let resolved = !all.is_empty();
         for commit in hand_commits {
             let pick = self.own_part(&commit).await?;
             match self.apply(Step::Hand { original: commit.id, pick }).await? {
-                Progress::Built { .. } => {}
+                Progress::Built { resolutions, .. } => all.extend(resolutions),
                 other => return Ok(other),
             }
         }
-        Ok(Progress::Built { by_hand: by_hand || worktree.commit_at_head().await? != merged })
+        let by_hand = resolved || worktree.commit_at_head().await? != merged;
+        Ok(Progress::Built { by_hand, resolutions: all })
     }
 
-    /// Applies a step, with a person's earlier resolutions where it conflicts.
+    /// Applies a step, with earlier resolutions where it conflicts.
     async fn apply(&self, step: Step) -> Result<Progress> {
-        let (worktree, mut by_hand) = (self.worktree, false);
+        let (worktree, mut resolutions) = (self.worktree, Vec::new());
         loop {
+            let by_hand = !resolutions.is_empty();
             let attempt = match &step {
                 Step::Member(merged) => {
                     worktree.merge(&merged.commit, &["--no-ff"], &self.message(merged)).await?
@@ -150,15 +168,15 @@ impl Build<'_> {
                 Step::Hand { pick, .. } => worktree.pick(pick).await?,
             };
             let files = match attempt {
-                Attempt::Done => return Ok(Progress::Built { by_hand }),
+                Attempt::Done => return Ok(Progress::Built { by_hand, resolutions }),
                 Attempt::Refused(output) => return Ok(Progress::Refused(output)),
                 Attempt::Conflict(files) => files,
             };
             let message = step.member().map(|merged| self.message(merged)).unwrap_or_default();
             match resolution::replay(&self.ledger, worktree, &step, &message).await? {
                 None => return Ok(Progress::Stopped(step, files)),
-                Some(Attempt::Refused(output)) => return Ok(Progress::Refused(output)),
-                Some(_) => by_hand = true,
+                Some((Attempt::Refused(output), _)) => return Ok(Progress::Refused(output)),
+                Some((_, resolution)) => resolutions.push(resolution),
             }
         }
     }
@@ -187,18 +205,30 @@ impl Build<'_> {
         Ok(commit.id.clone())
     }
 
-    /// Leaves the conflict for a person.
+    /// Leaves the conflict for a coder or a person.
     async fn stop(&self, step: Step, files: Vec<PathBuf>) -> Result<Conflict> {
         let objects = &self.worktree.mirror.objects;
-        let mut with = Vec::new();
-        for earlier in self.features.iter().take_while(|it| step.member() != Some(it)) {
+        let earlier = self.features.iter().take_while(|it| step.member() != Some(it));
+        let (all, mut with): (Vec<_>, _) = (earlier.cloned().collect(), Vec::new());
+        for earlier in &all {
             let change = objects.change(&self.target.commit, &earlier.commit).await?;
             let changed = objects.changed(&change.base.tree, &change.head.tree).await?;
             if files.iter().any(|file| changed.contains_key(file)) {
                 with.push(earlier.clone());
             }
         }
-        Stop::leave(self.worktree, step, with, &files).await
+        let mut target = None;
+        if let Some(merged) = step.member() {
+            let Change { base, head } = objects.change(&self.target.commit, &merged.commit).await?;
+            let alone = objects.transplant(&base.tree, &head.tree, &self.target.tree).await?;
+            if alone.is_none() || all.is_empty() {
+                target = Some(self.target.commit.clone());
+            } else if with.is_empty() {
+                // As when one of them renamed a folder that this one adds to.
+                with = all;
+            }
+        }
+        Stop::leave(self.worktree, step, with, target, &files).await
     }
 
     async fn return_to_branch(&self) -> Result<()> {

@@ -1,4 +1,4 @@
-//! A conflict that waits for a person, and their resolution of it.
+//! A conflict that waits in a release's worktree, and the resolutions that are kept of it.
 //!
 //! A resolution is kept as a commit whose tree is the result. Its parents are the commit that was
 //! being built on, the commit that was being applied, and the members that it conflicted with.
@@ -16,6 +16,8 @@ use crate::model::*;
 use crate::{Code, Error, Result};
 
 const STOP: &str = "conflict.json";
+/// Ends the subject of a record that the coding agent's work is kept in.
+pub const BY_AGENT: &str = ", by the coding agent";
 
 /// Something that a rebuild applies.
 #[derive(Clone, Serialize, Deserialize)]
@@ -50,8 +52,11 @@ pub struct Stop {
     step: Step,
     with: Vec<Merged>,
     files: Vec<String>,
-    /// The files as the engine left them, markers and all.
-    left: Option<Sha>,
+    target: Option<Sha>,
+    /// The commit and the files as the engine or its coder left them, markers and all.
+    left: (Option<Sha>, Option<Sha>),
+    /// A coder has worked on it.
+    pub adopted: bool,
 }
 
 impl Stop {
@@ -59,16 +64,54 @@ impl Stop {
         worktree: &Worktree,
         step: Step,
         with: Vec<Merged>,
+        target: Option<Sha>,
         files: &[PathBuf],
     ) -> Result<Conflict> {
-        let conflict = Conflict {
-            requirement: step.member().map(|merged| merged.requirement.clone()),
-            with: with.iter().map(|merged| merged.requirement.clone()).collect(),
-            files: shown(files),
+        let (onto, files) = (worktree.commit_at_head().await?, shown(files));
+        let stop = Self { onto, step, with, files, target, left: (None, None), adopted: false };
+        let conflict = stop.conflict();
+        stop.write(worktree).await.map(|()| conflict)
+    }
+
+    /// What the worktree holds now is a coder's work, and no person's.
+    pub async fn adopt(self, worktree: &Worktree) -> Result<()> {
+        Self { adopted: true, ..self }.write(worktree).await
+    }
+
+    async fn write(self, worktree: &Worktree) -> Result<()> {
+        let now = worktree.position().await?;
+        git::write_json(worktree.note(STOP), &Self { left: (now.head.commit, now.files), ..self })
+            .await
+    }
+
+    pub fn conflict(&self) -> Conflict {
+        Conflict {
+            requirement: self.step.member().map(|merged| merged.requirement.clone()),
+            with: self.with.iter().map(|merged| merged.requirement.clone()).collect(),
+            files: self.files.clone(),
+            target: self.target.clone(),
+            refusal: None,
+        }
+    }
+
+    pub fn sides(&self) -> [&Sha; 2] {
+        [&self.onto, self.step.commit()]
+    }
+
+    pub fn subject(&self, ledger: &Ledger<'_>) -> String {
+        format!("Merge {} into {}", self.step.name(), ledger.branch)
+    }
+
+    /// Without the merge, a commit here would pass for one that drops all of the member's change.
+    pub async fn holds_its_merge(&self, worktree: &Worktree) -> Result<bool> {
+        let head = worktree.head().await?;
+        let has_step = match (&self.step, &head.commit) {
+            (Step::Member(merged), Some(commit)) if !head.is_merging() => {
+                worktree.mirror.objects.contains(commit, &merged.commit).await?
+            }
+            _ => true,
         };
-        let (onto, left) = (worktree.commit_at_head().await?, worktree.position().await?.files);
-        let stop = Self { onto, step, with, files: conflict.files.clone(), left };
-        git::write_json(worktree.note(STOP), &stop).await.map(|()| conflict)
+        Ok(has_step && self.is_below(worktree).await?)
     }
 
     pub async fn load(worktree: &Worktree) -> Result<Option<Self>> {
@@ -93,7 +136,7 @@ impl Stop {
 
     pub async fn is_touched(&self, worktree: &Worktree) -> Result<bool> {
         let now = worktree.position().await?;
-        let is_as_left = now.head.is_at(&self.onto) && now.files == self.left;
+        let is_as_left = (now.head.commit, now.files) == self.left;
         Ok(!is_as_left && !self.was_aborted(worktree).await?)
     }
 
@@ -113,7 +156,7 @@ pub async fn record(ledger: &Ledger<'_>, worktree: &Worktree, stop: &Stop) -> Re
         ))
     };
     let files: Vec<_> = stop.files.iter().map(PathBuf::from).collect();
-    let (sides, status) = ([&stop.onto, stop.step.commit()], worktree.status().await?);
+    let (sides, status) = (stop.sides(), worktree.status().await?);
     let marked = worktree.with_markers(&files, None, &sides).await?;
     if !marked.is_empty() {
         return Err(unfinished("Conflict markers are left in", &marked));
@@ -121,15 +164,7 @@ pub async fn record(ledger: &Ledger<'_>, worktree: &Worktree, stop: &Stop) -> Re
     if !status.unmerged.is_empty() {
         return Err(unfinished("Files are still unmerged", &status.unmerged));
     }
-    // Without the merge, a commit here would pass for one that drops all of the member's change.
-    let head = worktree.head().await?;
-    let has_step = match (&stop.step, &head.commit) {
-        (Step::Member(merged), Some(commit)) if !head.is_merging() => {
-            objects.contains(commit, &merged.commit).await?
-        }
-        _ => true,
-    };
-    if !has_step || !stop.is_below(worktree).await? {
+    if !stop.holds_its_merge(worktree).await? {
         let message =
             format!("{} no longer holds the merge that conflicted.", worktree.path.display());
         return Err(Error::new(Code::Conflict, message).next(format!(
@@ -139,7 +174,7 @@ pub async fn record(ledger: &Ledger<'_>, worktree: &Worktree, stop: &Stop) -> Re
         )));
     }
 
-    let subject = format!("Merge {} into {}", stop.step.name(), ledger.branch);
+    let subject = stop.subject(ledger);
     let mut attempt = commit_all(worktree, Mode::Manual, &subject).await;
     if matches!(attempt, Ok(Attempt::Refused(_))) && ledger.site.repo().setup.is_some() {
         ledger.site.provision(worktree).await?;
@@ -162,14 +197,7 @@ pub async fn record(ledger: &Ledger<'_>, worktree: &Worktree, stop: &Stop) -> Re
             break;
         }
     }
-    let others = stop.with.iter().map(|merged| &merged.commit);
-    let parents: Vec<_> = sides.into_iter().chain(others).cloned().collect();
-    let subject = format!("the resolution of the conflict of {}", stop.step.name());
-    let record = objects.record(&objects.tip(&resolved).await?.tree, &parents, &subject).await?;
-    let prefix = format!("{}{}/", ledger.resolutions(), stop.step.name());
-    let number = objects.list(&prefix).await?.len();
-    objects.set(&format!("{prefix}{number:04}"), &record).await?;
-
+    keep(ledger, stop, &resolved, "").await?;
     if head != resolved {
         ledger.carry(&resolved, &head).await?;
     }
@@ -177,18 +205,32 @@ pub async fn record(ledger: &Ledger<'_>, worktree: &Worktree, stop: &Stop) -> Re
     Stop::forget(worktree).await
 }
 
-/// Replaces the conflict that the worktree is in with a recorded resolution, if one still fits.
-/// It may cover only the older commits of a member.
-pub async fn replay(
-    ledger: &Ledger<'_>,
-    worktree: &Worktree,
-    step: &Step,
-    message: &str,
-) -> Result<Option<Attempt>> {
-    let objects = &worktree.mirror.objects;
-    let head = objects.tip(&worktree.commit_at_head().await?).await?;
+/// Keeps a commit's tree for rebuilds. `by` ends the record's subject.
+pub async fn keep(ledger: &Ledger<'_>, stop: &Stop, resolved: &Sha, by: &str) -> Result<()> {
+    let objects = &ledger.site.mirror.objects;
+    let others = stop.with.iter().map(|merged| &merged.commit);
+    let parents: Vec<_> = stop.sides().into_iter().chain(others).cloned().collect();
+    let prefix = format!("{}{}/", ledger.resolutions(), stop.step.name());
+    let number = objects.list(&prefix).await?.len();
+    // The number tells it from an earlier, equal one that failed its review.
+    let message = format!("the resolution of the conflict of {}{by}\n\n{number}", stop.step.name());
+    let record = objects.record(&objects.tip(resolved).await?.tree, &parents, &message).await?;
+    objects.set(&format!("{prefix}{number:04}"), &record).await
+}
+
+/// A kept resolution, as it applies to another commit.
+pub struct Fit {
+    pub resolution: Resolution,
+    /// It may be only an older commit of the member.
+    pub applied: Sha,
+    pub tree: Sha,
+}
+
+/// The newest resolution of a step's conflict whose other sides are all in `head`.
+pub async fn fitting(ledger: &Ledger<'_>, head: &Tip, step: &Step) -> Result<Option<Fit>> {
+    let objects = &ledger.site.mirror.objects;
     let recorded = objects.list(&format!("{}{}/", ledger.resolutions(), step.name())).await?;
-    for record in recorded.values().rev() {
+    for record in recorded.values().rev().filter(|it| !ledger.is_rejected(it)) {
         let record = objects.commit(record).await?;
         let [onto, applied, with @ ..] = record.parents.as_slice() else { continue };
         let mut needed = with.to_vec();
@@ -207,15 +249,35 @@ pub async fn replay(
         }
         let before = objects.tip(onto).await?.tree;
         if fits && let Some(tree) = objects.transplant(&before, &record.tree, &head.tree).await? {
-            worktree.reset_to(&head.commit).await?;
-            return Ok(Some(match step {
-                Step::Member(_) => worktree.merge_as(applied, &tree, message).await?,
-                Step::Hand { original, .. } => {
-                    worktree.load_tree(&tree).await?;
-                    worktree.commit_as(original).await?
-                }
-            }));
+            let resolution = Resolution {
+                record: record.id.clone(),
+                requirement: step.member().map(|merged| merged.requirement.clone()),
+                by_agent: record.subject.ends_with(BY_AGENT),
+            };
+            return Ok(Some(Fit { resolution, applied: applied.clone(), tree }));
         }
     }
     Ok(None)
+}
+
+/// Replaces the conflict that the worktree is in with a kept resolution, if one still fits.
+pub async fn replay(
+    ledger: &Ledger<'_>,
+    worktree: &Worktree,
+    step: &Step,
+    message: &str,
+) -> Result<Option<(Attempt, Resolution)>> {
+    let head = worktree.mirror.objects.tip(&worktree.commit_at_head().await?).await?;
+    let Some(Fit { resolution, applied, tree }) = fitting(ledger, &head, step).await? else {
+        return Ok(None);
+    };
+    worktree.reset_to(&head.commit).await?;
+    let attempt = match step {
+        Step::Member(_) => worktree.merge_as(&applied, &tree, message).await?,
+        Step::Hand { original, .. } => {
+            worktree.load_tree(&tree).await?;
+            worktree.commit_as(original).await?
+        }
+    };
+    Ok(Some((attempt, resolution)))
 }

@@ -3,7 +3,7 @@
 use super::commit::open;
 use super::site::{each, features, integrated, prepared, refuse_dirt};
 use super::test::has_moved;
-use super::{Context, Scope, vacated};
+use super::{Context, Scope, resolver, vacated};
 use crate::git::{Position, Worktree};
 use crate::model::*;
 use crate::{Code, Error, Result};
@@ -29,6 +29,9 @@ pub async fn before_run(context: &Context, scope: &Scope, kind: JobKind) -> Resu
     let positions = match scope {
         Scope::Requirement(requirement) => {
             Box::pin(before_feature(context, requirement, kind)).await?
+        }
+        Scope::Release { release, .. } if kind == JobKind::ResolveConflict => {
+            return Ok(resolver::adopt(context, release).await?.then(Scene::default));
         }
         Scope::Release { release, .. } => Box::pin(before_release(context, release)).await?,
     };
@@ -89,6 +92,10 @@ pub async fn after_run(
     kind: JobKind,
     scene: Scene,
 ) -> Result<Aftermath> {
+    if let (Scope::Release { release, .. }, JobKind::ResolveConflict) = (scope, kind) {
+        vacated(context, scope).await?;
+        resolver::adopt(context, release).await?;
+    }
     if kind.writes() {
         return Ok(Aftermath::Untouched);
     }

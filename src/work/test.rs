@@ -1,6 +1,6 @@
 //! Runs a release's tests on exactly the commits of a test run.
 
-use super::baseline::baseline;
+use super::baseline::{baseline, remember};
 use super::site::{Site, each, integrated, refuse_dirt};
 use super::{Context, Lane};
 use crate::git::Worktree;
@@ -49,7 +49,7 @@ pub async fn test(context: &Context, release: &Release, run: &TestRun) -> Result
     });
     let due: Vec<_> = due.collect();
     let tested = each(context, &owner, due, |site, (repo, command, worktree)| async move {
-        test_one(&site, worktree, command, &repo.integration.target).await
+        test_one(&site, worktree, command, release, repo).await
     });
     let tested = tested.await?;
     let after = drifts().await?;
@@ -62,19 +62,37 @@ pub async fn has_moved(worktree: &Worktree, commit: &Sha) -> Result<bool> {
     Ok(!worktree.head().await?.is_at(commit))
 }
 
-async fn test_one(site: &Site, worktree: &Worktree, command: &str, target: &Tip) -> Result<Tested> {
+/// A failure is tried once more, to tell a flaky one.
+async fn test_one(
+    site: &Site,
+    worktree: &Worktree,
+    command: &str,
+    release: &Release,
+    repo: &TestedRepo,
+) -> Result<Tested> {
+    let is_green = |result: &TestResult| release.accepts_result(&repo.repo, result, &[]);
     let turn = site.turn(Lane::Tests).await?;
     site.progress("running the tests").await?;
-    let result = site.judge(worktree, command, tools::Purpose::Test).await?;
-    drop(turn);
-
-    let mut failing_on_target = Vec::new();
-    if result.verdict == Verdict::Failed && !result.failing.is_empty() {
-        site.progress("running the tests on the target alone").await?;
-        if let Some(alone) = baseline(site, &target.commit, Some(command)).await?.result {
-            let shared = result.failing.iter().filter(|name| alone.failing.contains(name));
-            failing_on_target = shared.cloned().collect();
+    let (mut result, mut flaky) =
+        (site.judge(worktree, command, tools::Purpose::Test).await?, None);
+    if result.is_red() && !is_green(&result) {
+        site.progress("running the tests again").await?;
+        let again = site.judge(worktree, command, tools::Purpose::Test).await?;
+        if is_green(&again) {
+            flaky = Some(std::mem::replace(&mut result, again));
         }
     }
-    Ok(Tested { result, failing_on_target })
+    drop(turn);
+
+    let (Integration { target, release: built, .. }, mut counts_on_target) =
+        (&repo.integration, None);
+    if is_green(&result) && !has_moved(worktree, &built.commit).await? {
+        remember(site, built, &repo.command, &result).await?;
+        if result.counts.is_some() {
+            site.progress("counting the target's tests").await?;
+            counts_on_target =
+                baseline(site, target, Some(command)).await?.result.and_then(|it| it.counts);
+        }
+    }
+    Ok(Tested { result, flaky, counts_on_target })
 }

@@ -19,6 +19,8 @@ pub async fn conflicted() -> (World, std::path::PathBuf) {
         requirement: Some(id("two")),
         with: vec![id("one")],
         files: vec!["b.txt".into()],
+        target: None,
+        refusal: None,
     };
     assert_eq!(world.build(Rebuild::Clean).await, Err(conflict));
     let worktree = world.worktree(RELEASE, "app");

@@ -18,13 +18,16 @@ async fn test(world: &World, command: &str) -> Result<Outcome> {
         untested: None,
         result: None,
         failing_on_target: Vec::new(),
+        flaky: None,
+        counts_on_target: None,
     };
     world.state().test_run = Some(TestRun {
         id: TestRunId(1),
         release: id(RELEASE),
         status: TestRunStatus::Running,
-        members: Vec::new(),
+        members: vec![id("pay")],
         repos: vec![repo],
+        blame: None,
         report: None,
         started_at: jiff::Timestamp::UNIX_EPOCH,
         finished_at: None,
@@ -33,7 +36,7 @@ async fn test(world: &World, command: &str) -> Result<Outcome> {
 }
 
 #[tokio::test]
-async fn failures_that_the_target_has_too_are_named_from_one_baseline_run() {
+async fn failures_that_the_target_has_too_are_told_from_a_members() {
     let world = World::with_checkout(Mode::AiNative);
     world.sh("app", "touch old.bad; git add .; git commit -qm Red");
     world.configure("app", |repo| repo.test = Some(RUNNER.into()));
@@ -41,8 +44,12 @@ async fn failures_that_the_target_has_too_are_named_from_one_baseline_run() {
     world.twice("pay", Task::Baseline).await;
     let Ok(Outcome::Tested(tested)) = test(&world, RUNNER).await else { panic!() };
     assert_eq!(tested[&id("app")].result.failing[..2], ["new", "old"]);
-    assert_eq!(tested[&id("app")].failing_on_target, ["old"]);
-    assert_eq!(world.sh(".", "xargs < runs"), "run run");
+    assert_eq!(world.sh(".", "xargs < runs"), "run run run");
+    world.state().test_run.as_mut().unwrap().repos[0].result =
+        Some(tested[&id("app")].result.clone());
+    let blame = Blame { culprits: vec![id("pay")], runs: 1, ..Blame::default() };
+    let blamed = Outcome::Blamed { blame, on_target: [(id("app"), vec!["old".into()])].into() };
+    assert_eq!(world.run(RELEASE, Task::Blame { test_run: TestRunId(1) }).await, Ok(blamed));
     assert_eq!(world.run(RELEASE, Task::Verify).await, Ok(Outcome::Done));
 }
 

@@ -1,7 +1,7 @@
 //! The bug loop, its bound, and what a person may let through.
 
-use crate::assert_says;
 use crate::harness::*;
+use crate::{NAMED_TESTS, assert_says};
 
 /// The release `rel` of `good` and `bad`, whose tests are red.
 fn red() -> (World, Repo) {
@@ -67,16 +67,6 @@ fn a_wrong_bug_on_green_tests_is_dismissed_and_shown_at_the_gate() {
     world.publish("pay");
     assert_eq!(app.on_main("pay.txt"), "implement s1");
 }
-
-/// Tests in pytest's words, one for each `.txt` file.
-const NAMED_TESTS: &str = r#"passed=0 failed=0
-echo '=== short test summary info ==='
-for file in *.txt; do
-    if grep -q BROKEN $file; then echo "FAILED test.py::${file%.txt}"; failed=$((failed + 1))
-    else passed=$((passed + 1)); fi
-done
-echo "=== $failed failed, $passed passed in 0.01s ==="
-[ $failed = 0 ]"#;
 
 #[test]
 fn a_waiver_for_a_red_target_covers_its_named_tests_only() {

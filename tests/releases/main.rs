@@ -7,17 +7,31 @@ mod atomic;
 mod bugs;
 mod by_hand;
 mod commands;
+mod culprits;
+mod evidence;
+mod forecast;
 mod hooks;
 mod lifecycle;
 mod manual;
 mod publish;
 mod remotes;
+mod resolver;
 mod scope;
 mod setups;
 mod stale;
 mod test_runs;
 
 use harness::*;
+
+/// Tests in pytest's words, one for each `.txt` file.
+const NAMED_TESTS: &str = r#"passed=0 failed=0
+echo '=== short test summary info ==='
+for file in *.txt; do
+    if grep -q BROKEN $file; then echo "FAILED test.py::${file%.txt}"; failed=$((failed + 1))
+    else passed=$((passed + 1)); fi
+done
+echo "=== $failed failed, $passed passed in 0.01s ==="
+[ $failed = 0 ]"#;
 
 /// The release `rel` of the requirement `pay` in the remote `app`, and its publish gate.
 fn at_the_gate() -> (World, Repo, Value) {

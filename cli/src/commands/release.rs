@@ -4,12 +4,13 @@ use serde_json::json;
 use workspace_core::Result;
 use workspace_core::model::*;
 use workspace_core::rules::{CreateRelease, Publish, RunTests};
+use workspace_core::work::Verification;
 use workspace_web::dto::*;
 
 use crate::app::{App, Exit};
 use crate::arguments::{StandingFilter, UnblockArgs, examples, word};
 use crate::terminal::{Progress, note};
-use crate::views::release as view;
+use crate::views::{evidence, release as view};
 use crate::wait::{Until, perform};
 
 #[derive(Subcommand)]
@@ -49,6 +50,18 @@ pub enum Command {
     /// Take a requirement out
     #[command(after_help = examples!("release remove-req may invoices"))]
     RemoveReq { key: Key, req: Key },
+    /// Take out the requirements that break it, and take the rest to the publish gate
+    #[command(after_help = examples!("release drop-culprits may"))]
+    DropCulprits { key: Key },
+    /// Show which requirements will conflict with each other or with the target, without a fetch
+    #[command(after_help = examples!("release forecast may", "release forecast --req pay --req refunds"))]
+    Forecast {
+        /// The release [default: every requirement that is being developed or is finished]
+        key: Option<Key>,
+        /// Compare these in place of a release; repeat it for more
+        #[arg(long = "req", value_name = "KEY", num_args = 1.., conflicts_with = "key")]
+        requirements: Vec<Key>,
+    },
     /// Take in the releases that wait behind this one
     #[command(after_help = examples!("release fold may"))]
     Fold { key: Key },
@@ -91,6 +104,12 @@ pub enum Command {
         #[arg(long)]
         dry_run: bool,
     },
+    /// Print a published release's delivery report as Markdown
+    #[command(after_help = examples!("release report may > may.md"))]
+    Report { key: Key },
+    /// Check against the remotes that what was published is what was tested; exit 1 if not
+    #[command(after_help = examples!("release verify may"))]
+    Verify { key: Key },
     /// Try again, allow more rounds, or waive what blocks it
     #[command(after_help = examples!("release unblock may", "release unblock may --waive \"red on main too\""))]
     Unblock(UnblockArgs),
@@ -138,6 +157,7 @@ pub async fn run(app: &App, command: Command) -> Result<Exit> {
         Command::RemoveReq { key, req } => {
             client.delete(&at(&key, &format!("requirements/{req}"))).await?
         }
+        Command::DropCulprits { key } => client.act(&at(&key, "drop-culprits")).await?,
         Command::Fold { key } => client.act(&at(&key, "fold")).await?,
         Command::Test { key, command, repo, agent } => {
             client.post(&at(&key, "test"), &RunTests { command, repo, agent }).await?
@@ -183,6 +203,22 @@ pub async fn run(app: &App, command: Command) -> Result<Exit> {
             return perform(app, &at(&key, "reconcile"), &json!({}), until).await;
         }
 
+        Command::Forecast { key, requirements } => {
+            let keys = requirements.iter().map(Key::as_str).collect::<Vec<_>>().join(",");
+            let among = [("requirements", (!keys.is_empty()).then_some(keys))];
+            let path = key.map_or("forecast".into(), |key| at(&key, "forecast"));
+            return shown(app.out.show(&client.query(&path, &among).await?, evidence::forecast));
+        }
+        Command::Report { key } => {
+            let report: DeliveryReport = client.get(&at(&key, "report")).await?;
+            return shown(app.out.say(&report, report.markdown.trim_end()));
+        }
+        Command::Verify { key } => {
+            let it: Verification =
+                Progress::during("Fetching", client.act(&at(&key, "verify"))).await?;
+            app.out.show(&it, evidence::verification)?;
+            return Ok(if it.ok { Exit::Done } else { Exit::Failed });
+        }
         Command::List(filter) => {
             return shown(app.out.show(&client.list("releases", &filter).await?, view::list));
         }

@@ -1,6 +1,7 @@
 //! How the API's objects read for a person. Those that one command alone shows stay with it.
 
 pub mod event;
+pub mod evidence;
 pub mod release;
 pub mod requirement;
 

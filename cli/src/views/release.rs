@@ -5,7 +5,7 @@ use workspace_web::dto::*;
 use crate::terminal::Page;
 use crate::terminal::text::{self, maybe, time, words};
 
-const NAMED_TESTS: usize = 20;
+pub(super) const NAMED_TESTS: usize = 20;
 
 pub fn list(page: &mut Page, list: &List<ReleaseSummary>) {
     super::list(page, list, "No releases.", ["key", "state", "requirements", "title"], |it| {
@@ -61,8 +61,13 @@ pub fn show(page: &mut Page, it: &ReleaseDetail) {
     }
 }
 
-/// What the current test run says of one repo.
+/// What the current test run says of one repo, and what casts doubt on that.
 pub fn tests(page: &mut Page, it: &ReleaseDetail, repo: &RepoName) {
+    result(page, it, repo);
+    super::evidence::doubts(page, it, repo);
+}
+
+fn result(page: &mut Page, it: &ReleaseDetail, repo: &RepoName) {
     let mut tested = it.test_run.iter().flat_map(|run| &run.repos);
     let Some(tested) = tested.find(|it| it.repo == *repo) else { return };
     if let Some(reason) = &tested.untested {
@@ -96,6 +101,13 @@ pub fn state(it: &ReleaseSummary) -> String {
 
 fn ways_on(page: &mut Page, it: &ReleaseSummary) {
     super::ways_on(page, &Owner::Release(it.key.clone()), it.block.as_ref(), it.approval, next(it));
+    if it.actions.contains(&ReleaseAction::DropCulprits) {
+        let culprits = text::list(&it.culprits);
+        page.next([format!(
+            "To ship the rest without {culprits}: workspace release drop-culprits {}",
+            it.key
+        )]);
+    }
 }
 
 fn next(it: &ReleaseSummary) -> Option<String> {

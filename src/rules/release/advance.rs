@@ -1,6 +1,6 @@
 //! What a release does next, given how it stands.
 
-use super::{Desk, bugs, integration, publish, queue, scope, testing};
+use super::{Desk, bugs, conflicts, integration, publish, queue, scope, testing};
 use crate::Result;
 use crate::model::*;
 use crate::rules::State;
@@ -37,7 +37,7 @@ fn start_next(desk: &mut Desk) {
         return;
     }
     if release.build != ReleaseStatus::Integrated {
-        return integration::start(desk, Rebuild::Clean);
+        return conflicts::go_on(desk);
     }
     if integration::needs_review(release) {
         desk.ledger.enqueue(&release.owner(), JobKind::FinalReview, release.priority);

@@ -1,6 +1,6 @@
 //! Building the release branches, and everything that makes them stale.
 
-use super::{Desk, testing};
+use super::{Desk, conflicts, testing};
 use crate::model::*;
 use crate::rules::ledger::Draft;
 use crate::rules::review::{self, Judged};
@@ -31,6 +31,7 @@ pub(super) fn start(desk: &mut Desk, how: Rebuild) {
 pub(super) fn drop_proof(desk: &mut Desk, reason: &str) {
     desk.ledger.withdraw(&desk.release.owner(), reason);
     testing::void(desk);
+    desk.release.resolving.next = None;
     desk.release.confirmation = None;
     desk.release.block = None;
 }
@@ -76,51 +77,21 @@ pub(super) fn integrated(
     desk: &mut Desk,
     mut results: PerRepo<Result<Integration, Conflict>>,
 ) -> Option<Error> {
-    let mut conflicts = Vec::new();
+    let mut whole = true;
     for repo in desk.release.repos.iter_mut().filter(|it| it.published.is_none()) {
         match results.remove(&repo.repo) {
-            Some(Ok(integration)) => {
-                repo.integration = Some(integration);
-                repo.conflict = None;
-            }
-            Some(Err(conflict)) => {
-                conflicts.push(describe(repo, &conflict));
-                repo.conflict = Some(conflict);
-            }
-            None => conflicts.push(format!("{} was not integrated.", repo.repo)),
+            Some(Ok(integration)) => (repo.integration, repo.conflict) = (Some(integration), None),
+            other => (whole, repo.conflict) = (false, other.and_then(Result::err)),
         }
     }
-    if conflicts.is_empty() {
-        desk.release.build = ReleaseStatus::Integrated;
-        desk.release.stale_reason = None;
-        desk.release.review = Work::new(Phase::Review);
-        desk.record("release.integrated", "Integrated");
-        return None;
+    if !whole {
+        return Some(conflicts::found(desk));
     }
-    let mut next = vec![format!(
-        "Resolve it in the release's worktree, `git add` the files, then: {} --continue",
-        desk.command("integrate")
-    )];
-    next.push(match desk.release.has_pushed() {
-        true => desk.command("cancel") + " --reason TEXT",
-        false => desk.command("remove-req") + " REQUIREMENT",
-    });
-    let error = Error::new(Code::Conflict, conflicts.join("\n")).next(next.join("\n"));
-    desk.release.build = ReleaseStatus::Failed;
-    desk.block(Block {
-        code: Some(Code::Conflict),
-        ..Block::new(BlockReason::Conflict, &error.message, next)
-    });
-    Some(error.entity("release", &desk.release.key).state(ReleaseStatus::Failed))
-}
-
-fn describe(repo: &ReleaseRepo, conflict: &Conflict) -> String {
-    let ours = conflict.requirement.as_ref().map_or("a commit made by hand".into(), Key::to_string);
-    let theirs = match conflict.with.as_slice() {
-        [] => format!("the target `{}`", repo.target),
-        members => text::list(members),
-    };
-    format!("In {}, {ours} conflicts with {theirs}: {}", repo.repo, text::list(&conflict.files))
+    desk.release.build = ReleaseStatus::Integrated;
+    desk.release.stale_reason = None;
+    desk.release.review = Work::new(Phase::Review);
+    desk.record("release.integrated", "Integrated");
+    None
 }
 
 /// An integration found a new commit on a feature branch. A manual release just takes it in.
@@ -185,7 +156,7 @@ pub(super) fn needs_review(release: &Release) -> bool {
     })
 }
 
-/// Hand-made content has no coder to go back to, so one failed review stops for a person.
+/// A coder's resolution is made again. What a person made has no coder, so that stops for them.
 pub(super) fn reviewed(desk: &mut Desk, agent: &AgentName, output: &ReviewOutput) -> Result<()> {
     let policy =
         agents::policy_for(&desk.ledger.settings, PolicyKind::Development, desk.members())?;
@@ -195,6 +166,7 @@ pub(super) fn reviewed(desk: &mut Desk, agent: &AgentName, output: &ReviewOutput
     match review::judge(desk.ledger, &owner, &mut desk.release.review, &policy, output, draft) {
         Judged::Passed => vouch(desk.release),
         Judged::Open => {}
+        Judged::RoundsUsedUp(findings) if conflicts::redo(desk, findings) => {}
         Judged::RoundsUsedUp(findings) => {
             let next = [
                 format!("workspace artifact show {findings}"),
@@ -214,5 +186,7 @@ pub(super) fn reviewed(desk: &mut Desk, agent: &AgentName, output: &ReviewOutput
 pub(super) fn vouch(release: &mut Release) {
     for repo in &mut release.repos {
         repo.reviewed = repo.integration.as_ref().map(|it| it.release.tree.clone());
+        let resolutions = repo.integration.iter().flat_map(|it| &it.resolutions);
+        repo.judged.extend(resolutions.map(|it| (it.record.clone(), true)));
     }
 }

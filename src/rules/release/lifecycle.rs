@@ -1,6 +1,6 @@
 //! Stopping a release, and getting it going again.
 
-use super::{Desk, integration, scope, testing};
+use super::{Desk, culprits, integration, scope, testing};
 use crate::model::*;
 use crate::rules::Unblock;
 use crate::rules::review::{self, Remedy};
@@ -30,8 +30,13 @@ pub(super) fn unblock(desk: &mut Desk, how: Unblock) -> Result<()> {
     let remedy = Remedy::new(how, &block)?;
     desk.record("release.unblocked", "Unblocked");
     match (remedy, block.reason) {
+        (Remedy::Rounds(rounds), BlockReason::ConflictRounds) => {
+            let granted = &mut desk.release.resolving.granted;
+            *granted = granted.saturating_add(rounds);
+            integration::start(desk, Rebuild::Clean);
+        }
         (Remedy::Waive(reason), BlockReason::RedTarget) => {
-            testing::waive_target_failures(desk, &reason)
+            culprits::waive_target_failures(desk, &reason)
         }
         (Remedy::Waive(reason), _) => {
             let what = "the review of what was resolved or committed by hand".into();
@@ -44,8 +49,10 @@ pub(super) fn unblock(desk: &mut Desk, how: Unblock) -> Result<()> {
             integration::vouch(desk.release);
         }
         (Remedy::Rounds(rounds), BlockReason::BugRounds) => desk.release.bug_rounds.grant(rounds),
-        (Remedy::Rounds(_), BlockReason::RedTarget) => integration::start(desk, Rebuild::Clean),
-        _ if desk.release.build == ReleaseStatus::Failed => {
+        (Remedy::Rounds(_), BlockReason::RedTarget | BlockReason::BrokenTarget) => {
+            integration::start(desk, Rebuild::Clean)
+        }
+        _ if desk.release.build == ReleaseStatus::Failed && block.job.is_none() => {
             integration::start(desk, Rebuild::Clean)
         }
         _ => {}

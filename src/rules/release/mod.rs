@@ -3,6 +3,8 @@
 mod actions;
 mod advance;
 mod bugs;
+mod conflicts;
+mod culprits;
 mod integration;
 mod lifecycle;
 mod publish;
@@ -93,6 +95,7 @@ pub(super) fn apply(state: &mut State, key: &Key, command: ReleaseCommand) -> Re
         Create(_) => {}
         AddRequirement(member) => scope::add(desk, &member)?,
         RemoveRequirement(member) => scope::remove(desk, &member)?,
+        DropCulprits => scope::drop_culprits(desk)?,
         Fold => queue::fold(desk)?,
         Integrate(how) => integration::request(desk, how)?,
         Test(tests) => testing::request(desk, tests)?,
@@ -135,6 +138,7 @@ pub(super) fn performed(
         (_, Ok(Outcome::Drifted(drifts))) => return Ok(Some(integration::drifted(desk, &drifts))),
         (_, Ok(Outcome::Integrated(repos))) => return Ok(integration::integrated(desk, repos)),
         (_, Ok(Outcome::Tested(repos))) => testing::tested(desk, repos),
+        (_, Ok(Outcome::Blamed { blame, on_target })) => culprits::found(desk, blame, on_target),
         (Task::Verify, Ok(Outcome::Done)) => publish::verified(desk),
         (Task::Publish, Ok(Outcome::Done)) => publish::published(desk)?,
         (_, Ok(outcome)) => return Err(Error::internal(format!("{task:?} ended in {outcome:?}"))),
@@ -171,6 +175,7 @@ pub(super) fn take_output(
     let desk = &mut Desk::of(state)?;
     match job.kind {
         JobKind::InferTestCommand => testing::inferred(desk, job, parse(output)?),
+        JobKind::ResolveConflict => conflicts::resolved(desk, job, parse(output)?),
         JobKind::Test => bugs::reported(desk, agent, parse(output)?),
         _ => integration::reviewed(desk, agent, &parse(output)?),
     }

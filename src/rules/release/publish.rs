@@ -1,9 +1,9 @@
 //! The publish gate, and what follows a person's "yes".
 
-use super::{Desk, integration, members};
+use super::{Desk, integration};
 use crate::model::*;
 use crate::rules::ledger::Draft;
-use crate::rules::{Publish, reports, requirement, text};
+use crate::rules::{Publish, delivery, requirement, text};
 use crate::{Code, Error, Result};
 
 /// Tested, wanted and first in its queue: only the last checks stand before the question.
@@ -122,13 +122,17 @@ pub(super) fn reconcile(desk: &mut Desk) {
     integration::start(desk, Rebuild::Clean);
 }
 
+pub(super) fn report(desk: &Desk) -> String {
+    let members: Vec<_> = desk.members().collect();
+    delivery::report(desk.release, &members, desk.test_run(), desk.ledger)
+}
+
 /// The release and all of its members end in this one transition.
 pub(super) fn published(desk: &mut Desk) -> Result<()> {
     if desk.release.repos.iter().any(|it| it.published.is_none()) {
         return Err(Error::internal("a publish ended with a repo unpublished"));
     }
-    let all: Vec<_> = members(desk.release, desk.requirements).collect();
-    let text = reports::delivery(desk.release, &all, desk.test_run());
+    let text = report(desk);
     desk.ledger
         .write(&desk.release.owner(), Draft::new(ArtifactKind::DeliveryReport, "engine", text));
     desk.release.status = ReleaseStatus::Published;

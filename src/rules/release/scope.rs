@@ -41,6 +41,9 @@ pub(super) fn create(state: &mut State, key: &Key, create: CreateRelease) -> Res
         accepted: Vec::new(),
         review: Work::new(Phase::Review),
         bug_rounds: Rounds::default(),
+        resolving: Resolving::default(),
+        blamed: Vec::new(),
+        culprits: Vec::new(),
         confirmation: None,
         message: None,
         stale_reason: None,
@@ -92,10 +95,26 @@ pub(super) fn remove(desk: &mut Desk, key: &Key) -> Result<()> {
         return Err(Error::new(Code::NotFound, message).next(desk.command("show")));
     }
     desk.release.members.retain(|it| it != key);
+    if desk.release.blamed.contains(key) {
+        // The others of them fail only together with this one.
+        desk.release.blamed.clear();
+    }
+    for repo in &mut desk.release.repos {
+        repo.conflict.take_if(|it| it.with.contains(key));
+    }
     let_go(desk, key);
     integration::go_stale(desk, &format!("{key} was removed"));
     if desk.release.members.is_empty() {
         desk.release.build = ReleaseStatus::Draft;
+    }
+    Ok(())
+}
+
+pub(super) fn drop_culprits(desk: &mut Desk) -> Result<()> {
+    desk.release.culprits.clone().iter().try_for_each(|key| remove(desk, key))?;
+    desk.release.bug_rounds = Rounds::default();
+    if desk.release.mode == Mode::AiNative {
+        desk.aim(ReleaseGoal::Ask);
     }
     Ok(())
 }
@@ -110,7 +129,7 @@ pub(super) fn let_go(desk: &mut Desk, key: &Key) {
     }
 }
 
-/// Derives the repos, the priority and the readiness from the members.
+/// Derives the repos, the priority, the readiness and the culprits from the members.
 pub(super) fn sync(desk: &mut Desk) -> Result<()> {
     let mut repos: Vec<ReleaseRepo> = Vec::new();
     for (member, feature) in
@@ -136,7 +155,20 @@ pub(super) fn sync(desk: &mut Desk) -> Result<()> {
     let ready = desk.members().all(|it| it.status == RequirementStatus::Ready);
     let priority = desk.members().map(|it| it.priority).min();
     desk.release.repos = repos;
+    desk.release.culprits = culprits(desk);
     desk.release.members_ready = ready && priority.is_some();
     desk.release.priority = priority.unwrap_or(desk.release.priority);
     Ok(())
+}
+
+fn culprits(desk: &Desk) -> Vec<Key> {
+    let release = &desk.release;
+    if !release.blamed.is_empty() {
+        return release.blamed.clone();
+    }
+    let conflicts =
+        release.repos.iter().filter_map(|it| it.conflict.as_ref()?.requirement.as_ref());
+    let bugs = desk.ledger.bugs.iter().filter(|it| it.status == BugStatus::Open);
+    let suspects: Vec<_> = conflicts.chain(bugs.map(|it| &it.requirement)).collect();
+    release.members.iter().filter(|key| suspects.contains(key)).cloned().collect()
 }

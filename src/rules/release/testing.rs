@@ -1,6 +1,6 @@
 //! A test run: its snapshot, its commands, and what the engine's own results decide.
 
-use super::{Desk, agent_for, integration};
+use super::{Desk, agent_for, culprits, integration};
 use crate::model::*;
 use crate::rules::ledger::{Draft, next};
 use crate::rules::{RunTests, agents, reports, review, text};
@@ -106,6 +106,8 @@ pub(super) fn begin(desk: &mut Desk) {
             untested: repo.untested.clone(),
             result: None,
             failing_on_target: Vec::new(),
+            flaky: None,
+            counts_on_target: None,
         })
     };
     let repos = desk
@@ -122,11 +124,14 @@ pub(super) fn begin(desk: &mut Desk) {
         status: TestRunStatus::Running,
         members: desk.release.members.clone(),
         repos,
+        blame: None,
         report: None,
         started_at: desk.ledger.now,
         finished_at: None,
     });
     desk.release.test_run = Some(id);
+    desk.release.blamed.clear();
+    desk.release.resolving = Resolving::default();
     desk.set_stage(ReleaseStage::Testing);
     desk.ledger.record_about(
         &desk.release.owner(),
@@ -171,7 +176,6 @@ fn missing(repo: &TestedRepo) -> Option<MissingCommand> {
 
 fn judge(desk: &mut Desk, run: &TestRun) {
     let red: Vec<_> = run.repos.iter().filter(|it| !desk.release.accepts(it, &[])).collect();
-    let on_target_too = |it: &&TestedRepo| desk.release.accepts(it, &it.failing_on_target);
     let is_quick = |key: &Key| desk.requirements.iter().any(|it| it.key == *key && it.quick);
     let needs_no_agent = if desk.release.accepted == features(desk) {
         Some("The requirements are unchanged since their criteria were checked.")
@@ -181,17 +185,10 @@ fn judge(desk: &mut Desk, run: &TestRun) {
     };
     if let Some(why) = needs_no_agent.filter(|_| red.is_empty()) {
         conclude(desk, TestRunStatus::Passed, "engine", why);
-    } else if !red.is_empty() && red.iter().all(on_target_too) {
-        let tests =
-            red.iter().map(|it| format!("{}: {}", it.repo, text::list(&it.failing_on_target)));
-        let message = format!(
-            "These tests fail on the target too.\n{}",
-            tests.collect::<Vec<_>>().join("\n")
-        );
-        let unblock = desk.command("unblock");
-        let next =
-            [format!("Fix the target, then: {unblock}"), format!("{unblock} --waive REASON")];
-        desk.block(Block::new(BlockReason::RedTarget, message, next));
+    } else if !red.is_empty() && run.blame.is_none() {
+        desk.start(Task::Blame { test_run: run.id });
+    } else if let Some(block) = culprits::red_target(desk, run, &red) {
+        desk.block(block);
     } else {
         desk.ledger.enqueue(&desk.release.owner(), JobKind::Test, desk.release.priority);
     }
@@ -249,10 +246,11 @@ pub(super) fn tested(desk: &mut Desk, mut results: PerRepo<Tested>) {
     let Some(run) = desk.ledger.test_run(desk.release.test_run) else { return };
     let (id, mut lines) = (run.id, Vec::new());
     for repo in &mut run.repos {
-        if let Some(Tested { result, failing_on_target }) = results.remove(&repo.repo) {
-            lines.push(format!("{}: `{}` {}", repo.repo, result.command, result.words()));
+        if let Some(Tested { result, flaky, counts_on_target }) = results.remove(&repo.repo) {
+            let rerun = if flaky.is_some() { ", on a rerun: it is flaky" } else { "" };
+            lines.push(format!("{}: `{}` {}{rerun}", repo.repo, result.command, result.words()));
             repo.result = Some(result);
-            repo.failing_on_target = failing_on_target;
+            (repo.flaky, repo.counts_on_target) = (flaky, counts_on_target);
         }
     }
     for line in lines {
@@ -324,21 +322,4 @@ pub(super) fn supply_command(
         repo.result = None;
     }
     Ok(())
-}
-
-/// Lets exactly the tests that fail on the target too go on failing.
-pub(super) fn waive_target_failures(desk: &mut Desk, reason: &str) {
-    let Some(run) = desk.test_run().cloned() else { return };
-    let owner = desk.release.owner();
-    for tested in run.repos.iter().filter(|it| !it.failing_on_target.is_empty()) {
-        for repo in desk.release.repos.iter_mut().filter(|it| it.repo == tested.repo) {
-            repo.waived_tests.extend(tested.failing_on_target.clone());
-        }
-        let what = format!(
-            "the failing tests of {} ({})",
-            tested.repo,
-            text::list(&tested.failing_on_target)
-        );
-        desk.release.waivers.push(review::waive(desk.ledger, &owner, what, reason.into()));
-    }
 }

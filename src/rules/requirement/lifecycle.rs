@@ -52,6 +52,17 @@ pub(in crate::rules) fn send_back(
     }
 }
 
+/// The engine's reopen, for the coder to resolve a conflict with these commits of the targets.
+pub(in crate::rules) fn take_in_target(
+    it: &mut Requirement,
+    ledger: &mut Ledger,
+    commits: PerRepo<Sha>,
+) {
+    activate(it, ledger, "Reopened to resolve a conflict with the target");
+    it.goal = Some(DevelopmentGoal::Finish);
+    it.work_mut(None).take_in("the target".into(), commits);
+}
+
 pub(super) fn activate(it: &mut Requirement, ledger: &mut Ledger, why: &str) {
     it.status = RequirementStatus::Active;
     it.stage = it.stage.map(|_| Stage::PendingDevelopment);

@@ -22,7 +22,7 @@ pub use actions::{RequirementAction, actions, refusal};
 pub(super) use advance::advance;
 pub(super) use analysis::{choose_finals, clarify};
 pub(super) use development::{moved, settle_blocker};
-pub(super) use lifecycle::{send_back, unblock};
+pub(super) use lifecycle::{send_back, take_in_target, unblock};
 pub(super) use operations::performed;
 
 use super::job::parse;

@@ -82,7 +82,7 @@ impl World {
                 json!({"blocker": "It cannot be done."})
             }
             (kind, _) if kind.role() == Role::Coding => {
-                if luck == 0 && kind.writes() {
+                if luck == 0 && kind.writes() && job.owner.requirement().is_some() {
                     self.edit(key);
                 }
                 json!({"summary": "Done."})
@@ -163,6 +163,14 @@ impl World {
             Task::Cleanup | Task::Shelve | Task::Retire => Outcome::Done,
             Task::Integrate { how } => self.integrate(key, *how, luck),
             Task::Test { test_run } => self.test(*test_run, luck),
+            Task::Blame { .. } => {
+                let members = &self.release(key).members;
+                let culprits = members.iter().take(luck as usize % 3).cloned().collect();
+                let broken = self.unpublished(key).into_iter().filter(|_| luck == 3);
+                let broken_targets = broken.map(|it| it.repo).collect();
+                let blame = Blame { culprits, broken_targets, ..Blame::default() };
+                Outcome::Blamed { blame, on_target: PerRepo::new() }
+            }
             Task::Verify => self.drifts(key).map_or(Outcome::Done, Outcome::Drifted),
             Task::Publish => return self.publish(operation, luck),
         }))
@@ -213,15 +221,32 @@ impl World {
         }
         let merge = |ReleaseRepo { repo, .. }| {
             let (features, commit) = (self.features(key, &repo), self.targets[&repo].clone());
-            let by_hand = how == Rebuild::Continue || luck == 2;
+            let by_hand = matches!(how, Rebuild::Continue | Rebuild::Resolved) || luck == 2;
             let release =
                 tip((&commit, by_hand, features.iter().map(|it| &it.commit).collect::<Vec<_>>()));
             let target = Tip { tree: commit.clone(), commit };
-            let conflict =
-                Conflict { requirement: None, with: Vec::new(), files: vec!["a".into()] };
-            let integration =
-                Integration { target, features, release, by_hand, inferred_test: None };
-            (repo, if luck == 1 { Err(conflict) } else { Ok(integration) })
+            let requirement =
+                features.last().filter(|_| luck != 1).map(|it| it.requirement.clone());
+            let record = release.commit.clone();
+            let resolution =
+                Resolution { record, requirement: requirement.clone(), by_agent: true };
+            let conflict = Conflict {
+                requirement,
+                with: Vec::new(),
+                files: vec!["a".into()],
+                target: (luck == 3).then(|| target.commit.clone()),
+                refusal: None,
+            };
+            let integration = Integration {
+                target,
+                features,
+                release,
+                by_hand,
+                resolutions: Vec::from_iter((how == Rebuild::Resolved).then_some(resolution)),
+                weakened: Vec::new(),
+                inferred_test: None,
+            };
+            (repo, if matches!(luck, 1 | 3 | 4) { Err(conflict) } else { Ok(integration) })
         };
         Outcome::Integrated(self.unpublished(key).into_iter().map(merge).collect())
     }
@@ -237,7 +262,8 @@ impl World {
             if result.verdict == Verdict::Passed {
                 self.seen.tested.insert((id, repo.integration.release.tree.clone()));
             }
-            results.insert(repo.repo.clone(), Tested { result, failing_on_target: Vec::new() });
+            results
+                .insert(repo.repo.clone(), Tested { result, flaky: None, counts_on_target: None });
         }
         Outcome::Tested(results)
     }

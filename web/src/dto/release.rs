@@ -8,7 +8,7 @@ use workspace_core::home::Home;
 use workspace_core::model::*;
 use workspace_core::rules::release::{ReleaseAction, actions, refusal};
 
-use super::Locked;
+use super::{Locked, WeakeningView};
 use workspace_core::secret::Redactor;
 
 /// A release as a list shows it.
@@ -26,7 +26,8 @@ pub struct ReleaseSummary {
     pub revision: u64,
     /// In merge order.
     pub requirements: Vec<Key>,
-    /// The members that have an open bug, or at which a merge stopped.
+    /// The members that a red run was traced to. Else those that have an open bug, or at which a
+    /// merge stopped.
     pub culprits: Vec<Key>,
     pub repos: Vec<ReleaseRepoView>,
     pub queue: QueuePlace,
@@ -82,6 +83,8 @@ pub struct ReleaseDetail {
     pub confirmed: bool,
     pub open_bugs: Vec<BugView>,
     pub bug_rounds: Rounds,
+    /// Signs that what is integrated has weaker tests than its targets.
+    pub weakened: Vec<WeakeningView>,
     /// Its own and its members'. A member's `what` starts with that member's key.
     pub waivers: Vec<Waiver>,
     /// Of its own runs. Each member has its own.
@@ -95,6 +98,8 @@ pub struct TestRunView {
     pub status: TestRunStatus,
     pub requirements: Vec<Key>,
     pub repos: Vec<TestedRepo>,
+    /// Why it is red. Null until that has been looked into.
+    pub blame: Option<Blame>,
     pub report: Option<ArtifactId>,
     pub started_at: Timestamp,
     pub finished_at: Option<Timestamp>,
@@ -131,8 +136,7 @@ pub struct Integrate {
 }
 
 impl ReleaseSummary {
-    /// `open_bugs` may hold those of other releases too.
-    pub(crate) fn new(it: &Release, open_bugs: &[Bug], home: &Home) -> Self {
+    pub(crate) fn new(it: &Release, home: &Home) -> Self {
         let repo = |repo: &ReleaseRepo| ReleaseRepoView {
             name: repo.repo.clone(),
             target: repo.target.clone(),
@@ -146,9 +150,6 @@ impl ReleaseSummary {
             untested: repo.untested.clone(),
             waived_tests: repo.waived_tests.clone(),
         };
-        let conflicts = it.repos.iter().filter_map(|it| it.conflict.as_ref()?.requirement.as_ref());
-        let blamed: Vec<_> = conflicts.chain(open_bugs.iter().map(|it| &it.requirement)).collect();
-        let culprits = it.members.iter().filter(|key| !it.is_closed() && blamed.contains(key));
         Self {
             key: it.key.clone(),
             title: it.title.clone(),
@@ -159,7 +160,7 @@ impl ReleaseSummary {
             priority: it.priority,
             revision: it.standing.revision,
             requirements: it.members.clone(),
-            culprits: culprits.cloned().collect(),
+            culprits: if it.is_closed() { Vec::new() } else { it.culprits.clone() },
             repos: it.repos.iter().map(repo).collect(),
             queue: it.queue,
             behind: it.behind.clone(),
@@ -200,6 +201,7 @@ impl TestRunView {
             status: it.status,
             requirements: it.members,
             repos: it.repos,
+            blame: it.blame,
             report: it.report,
             started_at: it.started_at,
             finished_at: it.finished_at,

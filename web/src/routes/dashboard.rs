@@ -37,11 +37,10 @@ fn needs_you(reader: &Reader, home: &Home) -> Result<NeedsYou> {
     let pending =
         reader.approvals(&OwnerFilter::default(), &ApprovalFilter::default(), Paging::default())?;
     let (requirements, releases) = (reader.blocked_requirements()?, reader.stuck_releases()?);
-    let bugs = reader.open_bugs(&releases)?;
     Ok(NeedsYou {
         approvals: super::approvals::views(reader, pending)?.items,
         requirements: requirements.iter().map(|it| RequirementSummary::new(it, home)).collect(),
-        releases: releases.iter().map(|it| ReleaseSummary::new(it, &bugs, home)).collect(),
+        releases: releases.iter().map(|it| ReleaseSummary::new(it, home)).collect(),
     })
 }
 

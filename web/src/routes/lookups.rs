@@ -117,11 +117,7 @@ fn list(
     }
     Ok(match args.kind {
         RefKind::Requirement => shown(page!(Requirement), |it| RequirementSummary::new(&it, home)),
-        RefKind::Release => {
-            let page = page!(Release);
-            let bugs = reader.open_bugs(&page.items)?;
-            shown(page, |it| ReleaseSummary::new(&it, &bugs, home))
-        }
+        RefKind::Release => shown(page!(Release), |it| ReleaseSummary::new(&it, home)),
         RefKind::Job => shown(page!(Job), JobSummary::from),
         RefKind::Run => shown(page!(Run), RunView::from),
         RefKind::Approval => json!(approvals::views(reader, page!(Approval))?),
@@ -150,10 +146,7 @@ fn summary(reader: &Reader, home: &Home, redactor: &Redactor, it: &Ref) -> Resul
         RefKind::Requirement => {
             json!(RequirementSummary::new(&reader.requirement(&it.key()?)?, home))
         }
-        RefKind::Release => {
-            let release = [reader.release(&it.key()?)?];
-            json!(ReleaseSummary::new(&release[0], &reader.open_bugs(&release)?, home))
-        }
+        RefKind::Release => json!(ReleaseSummary::new(&reader.release(&it.key()?)?, home)),
         RefKind::Job => {
             let job: Job = reader.get(it.id()?)?;
             let actions = job_actions(&job, reader.block_of(&job.owner)?.as_ref());

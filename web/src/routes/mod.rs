@@ -11,6 +11,7 @@ mod daemon;
 mod dashboard;
 mod diffs;
 mod events;
+mod evidence;
 mod folders;
 mod jobs;
 pub(crate) mod lookups;
@@ -47,6 +48,7 @@ pub(crate) fn all() -> Routes {
         ("dashboard", dashboard::routes()),
         ("diffs", diffs::routes()),
         ("events", events::routes()),
+        ("evidence", evidence::routes()),
         ("folders", folders::routes()),
         ("jobs", jobs::routes()),
         ("lookups", lookups::routes()),

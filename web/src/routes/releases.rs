@@ -20,6 +20,7 @@ pub(super) fn routes() -> Routes {
         .routes(routes!(show))
         .routes(routes!(add_requirement))
         .routes(routes!(remove_requirement))
+        .routes(routes!(drop_culprits))
         .routes(routes!(fold))
         .routes(routes!(integrate))
         .routes(routes!(losses))
@@ -45,8 +46,7 @@ async fn list(
 ) -> Reply<List<ReleaseSummary>> {
     let list = app.read(move |it, home| {
         let page = it.releases(&filter, paging)?;
-        let bugs = it.open_bugs(&page.items)?;
-        Ok(List::of(page, |it| ReleaseSummary::new(&it, &bugs, home)))
+        Ok(List::of(page, |it| ReleaseSummary::new(&it, home)))
     });
     Ok(Json(list.await?))
 }
@@ -92,6 +92,19 @@ async fn remove_requirement(
     By(by): By,
 ) -> Reply<ReleaseDetail> {
     send(&app, key, ReleaseCommand::RemoveRequirement(requirement), by).await
+}
+
+/// Take the culprits out, and take the rest to the publish gate.
+#[utoipa::path(
+    post, path = "/api/releases/{key}/drop-culprits",
+    responses((status = 200, body = ReleaseDetail))
+)]
+async fn drop_culprits(
+    State(app): State<App>,
+    Path(key): Path<Key>,
+    By(by): By,
+) -> Reply<ReleaseDetail> {
+    send(&app, key, ReleaseCommand::DropCulprits, by).await
 }
 
 /// Take in the members of every release that waits for the same targets.
@@ -240,15 +253,19 @@ pub(crate) async fn detail(app: &App, key: Key) -> Result<ReleaseDetail> {
     let redactor = app.redactor().clone();
     app.read(move |it, home| {
         let release = it.release(&key)?;
-        let bugs = it.open_bugs(std::slice::from_ref(&release))?;
+        let bugs = it.open_bugs(&release)?;
         let test_run = release.test_run.map(|id| it.get::<TestRun>(id.0)).transpose()?;
         let of_members = it.members(&release)?.into_iter().flat_map(|member| {
             let named =
                 move |it: Waiver| Waiver { what: format!("{}: {}", member.key, it.what), ..it };
             member.waivers.into_iter().map(named)
         });
+        let weakened = release.weakened(test_run.as_ref()).into_iter();
+        let weakened =
+            weakened.map(|(repo, weakening)| WeakeningView { repo: repo.clone(), weakening });
         Ok(ReleaseDetail {
-            summary: ReleaseSummary::new(&release, &bugs, home),
+            weakened: weakened.collect(),
+            summary: ReleaseSummary::new(&release, home),
             locked: Locked::of(&release),
             usage: it.usage(&release.owner())?,
             autopilot: release.autopilot,
