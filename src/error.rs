@@ -40,6 +40,7 @@ pub enum Code {
     NoAgent,
     SignIn,
     Sandbox,
+    Launcher,
     AgentFailed,
     InvalidOutput,
     // Repos.
@@ -49,6 +50,9 @@ pub enum Code {
     Signing,
     Remote,
     PushRefused,
+    /// `gh`, `glab` or `svn` is missing.
+    NoClient,
+    RequestClosed,
     Dirty,
     Conflict,
     Setup,

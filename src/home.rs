@@ -91,6 +91,16 @@ impl Home {
         self.0.join("work/attachments").join(key.as_str())
     }
 
+    /// A release that was delivered as documents.
+    pub fn delivery(&self, release: &Key) -> PathBuf {
+        self.0.join("deliveries").join(release.as_str())
+    }
+
+    /// Holds the temp folders of runs that may be on another machine.
+    pub fn shared_temp(&self) -> PathBuf {
+        self.0.join("work/tmp")
+    }
+
     /// Where a person's ignored files go when their worktree is removed.
     pub fn kept(&self, key: &Key, repo: &RepoName) -> PathBuf {
         self.0.join("kept").join(key.as_str()).join(repo.as_str())

@@ -15,3 +15,10 @@ pub struct Machine {
     /// The daemon's own variables.
     pub environment: Arc<Environment>,
 }
+
+impl Machine {
+    /// The same, but it starts processes through the pool's launcher.
+    pub fn of_pool(&self, pool: &crate::model::Pool) -> crate::Result<Self> {
+        Ok(Self { launcher: self.launcher.through(pool)?, ..self.clone() })
+    }
+}

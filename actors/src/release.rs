@@ -71,8 +71,9 @@ impl Actor for ReleaseActor {
             let release = entity.tree.store.read(move |it| it.release(&key)).await?;
             let asking = release.stage == Some(ReleaseStage::PendingRelease)
                 && release.standing.approval.is_some();
+            let watches = asking || release.awaits_merge();
             let start = || AbortOnDropHandle::new(tokio::spawn(keep_watch(tree, release.key)));
-            *watch = asking.then(|| watch.take().unwrap_or_else(start));
+            *watch = watches.then(|| watch.take().unwrap_or_else(start));
         }
         if watch.is_some() {
             entity.stay()
@@ -110,6 +111,9 @@ pub(crate) async fn look(tree: &Arc<Tree>, key: &Key) -> Result<()> {
     let owner = Owner::Release(key.clone());
     let scope = operation::scope(tree, &owner).await?;
     let Scope::Release { release, .. } = &scope else { return Ok(()) };
+    if release.awaits_merge() && work::has_news(&operation::context(tree, None), release).await? {
+        tree.report(&owner, Command::Release(ReleaseCommand::RequestChanged)).await?;
+    }
     if !release.is_watchable() {
         return Ok(());
     }

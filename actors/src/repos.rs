@@ -31,6 +31,9 @@ impl ReposHandle {
     /// Fails for a folder that is no repo, has no commit, or has no git identity.
     pub async fn inspect(&self, path: &str, toolchain: &Toolchain) -> Result<Inspection> {
         let machine = &self.0.machine;
+        if let Some(found) = self.inspect_folder(path).await? {
+            return Ok(found);
+        }
         let located = mirror::locate(machine, path, toolchain).await?;
         let top = Path::new(&located.url);
         let (scan, ()) = tokio::try_join!(
@@ -38,7 +41,10 @@ impl ReposHandle {
             mirror::check_identity(machine, &located, toolchain),
         )?;
         let settings = self.0.store.settings();
-        let repo = settings.repos.iter().find(|it| it.url == located.url).map(|it| it.name.clone());
+        let stands_for =
+            |it: &&Repo| it.deliver == Deliver::Pr && it.copy_from.as_ref() == Some(&located.url);
+        let repo = settings.repos.iter().find(|it| it.url == located.url);
+        let repo = repo.or(settings.repos.iter().find(stands_for)).map(|it| it.name.clone());
         let wanted: Key =
             RepoName::from_folder(&top.file_name().unwrap_or_default().to_string_lossy())
                 .as_str()
@@ -47,6 +53,28 @@ impl ReposHandle {
             settings.repos.iter().any(|it| it.name.as_str().eq_ignore_ascii_case(name.as_str()))
         });
         Ok(Inspection { located, repo, free_name: free.as_str().parse()?, scan })
+    }
+
+    /// A plain folder or an SVN working copy is known only once it has been added.
+    async fn inspect_folder(&self, path: &str) -> Result<Option<Inspection>> {
+        let (settings, path) = (self.0.store.settings(), Path::new(path));
+        let holding = settings
+            .repos
+            .iter()
+            .filter(|it| it.kind != RepoKind::Git && path.starts_with(&it.url));
+        let Some(repo) = holding.max_by_key(|it| it.url.len()) else { return Ok(None) };
+        let mut between = path.ancestors().take_while(|it| *it != Path::new(&repo.url));
+        if between.any(|it| it.join(".git").exists()) {
+            return Ok(None);
+        }
+        let Repo { name, url, kind, base, .. } = repo.clone();
+        let located = Located { url, kind, checkout: false, branch: Some(base) };
+        Ok(Some(Inspection {
+            located,
+            scan: self.scan(&name).await?,
+            repo: Some(name.clone()),
+            free_name: name,
+        }))
     }
 
     /// The repo exists only once its mirror does.
@@ -58,12 +86,10 @@ impl ReposHandle {
         origin: Origin,
     ) -> Result<()> {
         self.change(name.clone(), origin, async move |tree, origin| {
-            let located = mirror::locate(
-                &tree.machine,
-                &location,
-                &fields.toolchain.clone().unwrap_or_default(),
-            )
-            .await?;
+            let kind = if fields.plain == Some(true) { RepoKind::Plain } else { RepoKind::Git };
+            let new = Repo { kind, ..Repo::new(name.clone(), String::new(), "main".parse()?) };
+            let (repo, located) =
+                mirror::point(&tree.machine, fields.clone().apply(new)?, &location).await?;
             let base = fields.base.clone().or(located.branch.clone()).ok_or_else(|| {
                 Error::new(
                     Code::NotARepo,
@@ -71,7 +97,7 @@ impl ReposHandle {
                 )
                 .next("Check out a branch, or name one with --base.")
             })?;
-            let repo = configured(pointed(Repo::new(name, String::new(), base), located), fields)?;
+            let repo = configured(Repo { base, ..repo }, fields)?;
             let add = SettingsChange::AddRepo(repo.clone());
             tree.store.check_configure(add.clone()).await?;
             mirror::sync(&tree.machine, &repo).await?;
@@ -89,10 +115,15 @@ impl ReposHandle {
     ) -> Result<()> {
         self.change(name.clone(), origin, async move |tree, origin| {
             let old = tree.store.settings().repo(&name)?.clone();
-            let mut repo = old.clone();
-            if let Some(location) = location {
-                let toolchain = fields.toolchain.as_ref().unwrap_or(&old.toolchain);
-                repo = pointed(repo, mirror::locate(&tree.machine, &location, toolchain).await?);
+            let mut repo = fields.clone().apply(old.clone())?;
+            let to_remote = repo.checkout && repo.deliver == Deliver::Pr;
+            if let Some(location) = location.or(to_remote.then(|| old.url.clone())) {
+                repo = mirror::point(&tree.machine, repo, &location).await?.0;
+            }
+            if repo.kind != old.kind {
+                let message =
+                    format!("{name} is a {} repo, and that is a {} one.", old.kind, repo.kind);
+                return Err(Error::invalid(message).next("Add it as a repo of its own."));
             }
             let repo = configured(repo, fields)?;
             let update = SettingsChange::UpdateRepo(repo.clone());
@@ -146,11 +177,6 @@ impl ReposHandle {
         })
         .await?
     }
-}
-
-fn pointed(repo: Repo, located: Located) -> Repo {
-    let copy_from = if located.checkout { Some(located.url.clone()) } else { repo.copy_from };
-    Repo { url: located.url, checkout: located.checkout, copy_from, ..repo }
 }
 
 fn configured(repo: Repo, fields: RepoFields) -> Result<Repo> {

@@ -156,7 +156,7 @@ async fn wake_all(tree: Arc<Tree>) -> Result<()> {
         tree.pools.tell(role, PoolMsg::Wake(None));
     }
     for release in tree.store.read(|it| it.live_releases()).await? {
-        if release.queue == QueuePlace::Head {
+        if release.queue == QueuePlace::Head || release.awaits_merge() {
             tree.tell(&release.owner(), EntityMsg::Wake);
         }
         advance(&tree, release.key).await?;

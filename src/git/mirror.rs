@@ -104,15 +104,10 @@ impl Mirror {
     }
 
     async fn create(&self, branch: &Branch) -> Result<()> {
-        let listed =
-            source::advertised(&self.machine, &self.repo.url, &self.repo.toolchain).await?;
-        let Some((_, tip)) = listed.branches.iter().find(|(name, _)| name == branch) else {
-            return Err(self.no_branch(branch));
-        };
+        let format = self.object_format(branch).await?;
         crate::process::vacated(self.path.to_path_buf()).await?;
         remove_all(self.path.to_path_buf()).await?;
         tokio::fs::create_dir_all(&self.path).await.map_err(failed("create", &self.path))?;
-        let format = if tip.as_str().len() == 40 { "sha1" } else { "sha256" };
         let git = self.git().with("GIT_DEFAULT_REF_FORMAT", "files");
         git.run(&["init", "--quiet", "--bare", "--template=", "--object-format", format]).await?;
         let config = self.path.join("config");
@@ -124,9 +119,24 @@ impl Mirror {
         self.fetch().await
     }
 
+    async fn object_format(&self, branch: &Branch) -> Result<&'static str> {
+        if self.folder().is_some() {
+            return Ok("sha1");
+        }
+        let listed =
+            source::advertised(&self.machine, &self.repo.url, &self.repo.toolchain).await?;
+        let Some((_, tip)) = listed.branches.iter().find(|(name, _)| name == branch) else {
+            return Err(self.no_branch(branch));
+        };
+        Ok(if tip.as_str().len() == 40 { "sha1" } else { "sha256" })
+    }
+
     /// Needs the git turn.
     pub async fn fetch(&self) -> Result<()> {
         self.configure().await?;
+        if let Some(folder) = self.folder() {
+            return Box::pin(folder.record()).await;
+        }
         if self.is_local() {
             let (source, tracking) = (Objects::new(Path::new(&self.repo.url)), self.tracking());
             let (theirs, ours) =

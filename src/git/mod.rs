@@ -3,14 +3,17 @@
 
 mod branch;
 mod checkout;
+mod client;
 mod command;
 mod commit;
 mod diff;
 mod disk;
 mod edits;
+mod folder;
 mod forecast;
 mod mirror;
 mod objects;
+mod patches;
 mod push;
 mod scrutiny;
 mod settings;
@@ -29,9 +32,11 @@ pub use scrutiny::{Dropped, dropped, weakened};
 pub use source::{Located, locate};
 pub use tree::instructions;
 
+pub(crate) use client::Client;
 pub(crate) use command::Git;
 pub(crate) use commit::{Attempt, with_trailers};
-pub(crate) use disk::{blocking, read_json, remove_all, write_json};
+pub(crate) use disk::{blocking, read_json, remove_all, write, write_json};
+pub(crate) use folder::{is_svn, locate as locate_folder};
 pub(crate) use mirror::Mirror;
 pub(crate) use objects::{Commit, Objects, local};
 pub(crate) use push::Push;

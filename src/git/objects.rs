@@ -189,10 +189,21 @@ impl Objects {
 
     /// A copy of a commit with one other parent.
     pub async fn reparent(&self, commit: &Sha, parent: &Sha) -> Result<Sha> {
+        self.reparent_as(commit, parent, None).await
+    }
+
+    /// The same, with another message if one is given.
+    pub async fn reparent_as(
+        &self,
+        commit: &Sha,
+        parent: &Sha,
+        message: Option<String>,
+    ) -> Result<Sha> {
         let (commit, parent) = (oid(commit), oid(parent));
         self.with(move |repo| {
             let (it, parent) = (repo.find_commit(commit)?, repo.find_commit(parent)?);
-            let message = String::from_utf8_lossy(it.message_bytes());
+            let message =
+                message.unwrap_or_else(|| String::from_utf8_lossy(it.message_bytes()).into());
             Ok(sha(repo.commit(
                 None,
                 &it.author(),

@@ -57,12 +57,12 @@ impl Mirror {
             (format!("remote.{remote}.fetch"), format!("+refs/heads/*:{}*", self.tracking())),
             (format!("remote.{remote}.pushurl"), NO_PUSH.into()),
         ]);
-        let path = self.path().to_owned();
+        let (path, is_folder) = (self.path().to_owned(), self.folder().is_some());
         blocking(move || {
             disk::write(&path.join(FILE), render(&entries).as_bytes())?;
-            for name in ["info/exclude", "info/attributes"] {
+            for (name, of_folder) in super::folder::INFO {
                 let content = own.as_ref().map(|own| disk::read(&own.join(name))).transpose()?;
-                match content.flatten() {
+                match content.flatten().or(is_folder.then(|| of_folder.into())) {
                     Some(content) => disk::write(&path.join(name), &content)?,
                     None => disk::remove(&path.join(name))?,
                 }

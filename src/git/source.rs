@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::command::Git;
-use crate::model::{Branch, Sha, Toolchain};
+use crate::model::{Branch, RepoKind, Sha, Toolchain};
 use crate::secret::redact_url;
 use crate::{Code, Error, Machine, Result};
 
@@ -11,6 +11,7 @@ use crate::{Code, Error, Machine, Result};
 pub struct Located {
     /// The absolute path of a checkout's top or of a bare repo, or else the URL.
     pub url: String,
+    pub kind: RepoKind,
     pub checkout: bool,
     /// What is checked out now, or the remote's `HEAD`. `None` when that is detached.
     pub branch: Option<Branch>,
@@ -24,7 +25,8 @@ pub async fn locate(machine: &Machine, location: &str, toolchain: &Toolchain) ->
     }
     let not_a_repo = |why: &str| {
         Error::new(Code::NotARepo, format!("{location} {why}"))
-            .next("Give the path of a git checkout or a repo's URL, or run `git init` there.")
+            .next("Give the path of a git checkout or a repo's URL, or run `git init` there. For a folder \
+            with no version control: workspace repo add NAME PATH --plain")
     };
     let folder = Path::new(location);
     if !folder.is_absolute() || !tokio::fs::metadata(folder).await.is_ok_and(|it| it.is_dir()) {
@@ -40,7 +42,12 @@ pub async fn locate(machine: &Machine, location: &str, toolchain: &Toolchain) ->
         if !commit.succeeded() {
             return Err(no_commit(location));
         }
-        return Ok(Located { url: top.text(), checkout: true, branch: branch.text().parse().ok() });
+        return Ok(Located {
+            url: top.text(),
+            kind: RepoKind::Git,
+            checkout: true,
+            branch: branch.text().parse().ok(),
+        });
     }
     let data = git.attempt(&["rev-parse", "--is-bare-repository", "--absolute-git-dir"]).await?;
     match data.text().split_once('\n') {
@@ -65,7 +72,7 @@ async fn locate_remote(machine: &Machine, url: &str, toolchain: &Toolchain) -> R
         [(only, _)] => Some(only.clone()),
         _ => head.filter(|head| branches.iter().any(|(branch, _)| branch == head)),
     };
-    Ok(Located { url: url.to_owned(), checkout: false, branch })
+    Ok(Located { url: url.to_owned(), kind: RepoKind::Git, checkout: false, branch })
 }
 
 fn no_commit(location: &str) -> Error {

@@ -137,6 +137,8 @@ pub enum Note {
     NotPushed,
     /// The target holds this commit.
     Published(Sha),
+    /// How its pull request or its documents stand. `None` if there turned out to be none.
+    HandedOver(Option<Handover>),
 }
 
 pub type PerRepo<T> = BTreeMap<RepoName, T>;
@@ -144,6 +146,8 @@ pub type PerRepo<T> = BTreeMap<RepoName, T>;
 #[derive(Clone, Debug, PartialEq)]
 pub enum Outcome {
     Done,
+    /// A publish has done all it can until its pull requests are merged.
+    AwaitsMerge,
     Prepared(PerRepo<Change>),
     Baselines(PerRepo<Baseline>),
     Committed(PerRepo<Committed>),

@@ -72,7 +72,12 @@ impl Release {
 
     /// Whether some target has, or may have, received its push.
     pub fn has_pushed(&self) -> bool {
-        self.repos.iter().any(|it| it.pushing.is_some() || it.published.is_some())
+        let pushed = |it: &ReleaseRepo| it.pushing.is_some() || it.published.is_some();
+        self.repos.iter().any(|it| pushed(it) || it.has_live_request())
+    }
+
+    pub fn awaits_merge(&self) -> bool {
+        self.confirmation.as_ref().is_some_and(|it| it.awaits_merge)
     }
 
     /// A publish is running or half done, so neither the scope nor a member may change.
@@ -165,9 +170,19 @@ pub struct ReleaseRepo {
     /// The commit that is being pushed to the target. Recorded before the push.
     pub pushing: Option<Sha>,
     pub published: Option<Sha>,
+    pub handover: Option<Handover>,
 }
 
 impl ReleaseRepo {
+    pub fn request(&self) -> Option<&PullRequest> {
+        self.handover.as_ref()?.request()
+    }
+
+    /// Whether a pull request of it has been merged, or could be at any moment.
+    pub fn has_live_request(&self) -> bool {
+        self.request().is_some_and(|it| it.state != RequestState::Closed)
+    }
+
     pub fn new(repo: RepoName, target: Branch) -> Self {
         Self {
             repo,
@@ -183,6 +198,7 @@ impl ReleaseRepo {
             waived_tests: BTreeSet::new(),
             pushing: None,
             published: None,
+            handover: None,
         }
     }
 }
@@ -234,4 +250,15 @@ pub struct Confirmation {
     /// `None` on a manual release, where `publish --tested` is the confirmation.
     pub test_run: Option<TestRunId>,
     pub by: Option<Caller>,
+    /// The text of its pull requests and documents, if it has any.
+    pub report: Option<String>,
+    /// Its pull requests are open, and there is nothing to do until one is merged or closed.
+    #[serde(default)]
+    pub awaits_merge: bool,
+}
+
+impl Confirmation {
+    pub fn new(test_run: Option<TestRunId>, by: Option<Caller>) -> Self {
+        Self { test_run, by, report: None, awaits_merge: false }
+    }
 }

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::{AgentName, Branch, PolicyName, RepoName, Severity};
+use super::{AgentName, Branch, Deliver, Forge, PolicyName, RepoKind, RepoName, Severity};
 use crate::{Error, Result};
 
 /// Each list is in the order of creation.
@@ -44,6 +44,8 @@ pub struct Repo {
     pub name: RepoName,
     /// A URL, or an absolute path. It may hold a credential, so redact it before showing it.
     pub url: String,
+    #[serde(default)]
+    pub kind: RepoKind,
     /// The path is a checkout with files, which a publish also updates.
     pub checkout: bool,
     /// The name of the remote inside our mirror.
@@ -58,6 +60,10 @@ pub struct Repo {
     /// The folder that `copy` reads from.
     pub copy_from: Option<String>,
     pub squash: bool,
+    #[serde(default)]
+    pub deliver: Deliver,
+    /// Where its pull requests go. By default GitLab if the host's name says so, else GitHub.
+    pub forge: Option<Forge>,
     /// How many test runs of this repo may go at once.
     pub parallel_tests: u32,
     pub toolchain: Toolchain,
@@ -77,9 +83,17 @@ impl Repo {
             copy: Vec::new(),
             copy_from: None,
             squash: false,
+            kind: RepoKind::Git,
+            deliver: Deliver::Merge,
+            forge: None,
             parallel_tests: 1,
             toolchain: Toolchain::default(),
         }
+    }
+
+    /// Whether feature and release branches are pushed to the source, or stay in the mirror.
+    pub fn takes_branches(&self) -> bool {
+        self.kind == RepoKind::Git && self.deliver != Deliver::Document
     }
 }
 
@@ -180,6 +194,8 @@ pub struct Pool {
     pub agent: Option<AgentName>,
     pub parallelism: u32,
     pub max_workers: u32,
+    /// A command prefix, in shell words, through which its agents start.
+    pub launcher: Option<String>,
     pub enabled: bool,
 }
 

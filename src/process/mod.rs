@@ -4,6 +4,7 @@ mod capture;
 mod environment;
 pub mod keeper;
 pub mod os;
+pub mod prefix;
 mod strays;
 
 use std::ffi::OsString;
@@ -14,7 +15,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use command_fds::{CommandFdExt, FdMapping};
-use tokio::io::AsyncWriteExt;
+use tokio::io::{AsyncWriteExt, BufReader};
 use tokio::process::{Child, ChildStderr, ChildStdin, ChildStdout, Command};
 
 pub use capture::Capture;
@@ -27,6 +28,7 @@ use crate::{Error, Result, faults};
 #[derive(Clone, Debug)]
 pub struct Launcher {
     binary: Arc<Path>,
+    prefix: Option<prefix::Prefix>,
 }
 
 #[derive(Clone, Debug)]
@@ -61,7 +63,7 @@ pub struct Output {
 
 impl Launcher {
     pub fn new(binary: impl Into<PathBuf>) -> Self {
-        Self { binary: binary.into().into() }
+        Self { prefix: None, binary: binary.into().into() }
     }
 
     pub fn binary(&self) -> &Path {
@@ -77,7 +79,7 @@ impl Launcher {
         let mut keeper = Command::new(&*self.binary)
             .arg(keeper::MODE)
             .arg(spec.exclusive.as_deref().unwrap_or(Path::new("")))
-            .args(&spec.words)
+            .args(self.prefix.as_ref().map_or_else(|| spec.words.clone(), |it| it.words(spec)))
             .current_dir(&spec.folder)
             .env_clear()
             .envs(spec.environment.variables())
@@ -105,7 +107,43 @@ impl Launcher {
         limit: Duration,
         keep: usize,
     ) -> Result<Output> {
-        let (mut tree, Pipes { mut stdin, stdout, stderr }) = self.spawn(spec)?;
+        let mut tries = 1;
+        loop {
+            let mut output = self.run_once(spec, input, limit, keep).await?;
+            let Some(prefix) = &self.prefix else { return Ok(output) };
+            if prefix::has_ended(&mut output) || output.exit.is_none() {
+                return Ok(output);
+            }
+            if tries == prefix::TRIES {
+                return Err(prefix.lost(&String::from_utf8_lossy(&output.stderr)));
+            }
+            tries += 1;
+        }
+    }
+
+    async fn run_once(
+        &self,
+        spec: &Spec,
+        input: &[u8],
+        limit: Duration,
+        keep: usize,
+    ) -> Result<Output> {
+        let (mut tree, Pipes { mut stdin, stdout, mut stderr }) = self.spawn(spec)?;
+        let (mut out, mut err) = (Capture::new(keep), Capture::new(keep));
+        let mut stdout = BufReader::new(stdout);
+        // The time in a launcher's queue does not count.
+        if let Some(prefix) = &self.prefix {
+            let listen = async {
+                err.read(&mut stderr).await;
+                std::future::pending().await
+            };
+            if !tokio::select! { begun = prefix::begins(&mut stdout) => begun, never = listen => never }
+            {
+                let exit = tree.wait().await;
+                let _ = tokio::time::timeout(Duration::from_secs(2), err.read(stderr)).await;
+                return Err(prefix.cannot_start(exit, &String::from_utf8_lossy(&err.finish())));
+            }
+        }
         let feed = async move {
             // A command may exit without reading its input.
             let _ = stdin.write_all(input).await;
@@ -115,7 +153,6 @@ impl Launcher {
             tree.end().await;
             exit
         };
-        let (mut out, mut err) = (Capture::new(keep), Capture::new(keep));
         let mut reading =
             Box::pin(async { tokio::join!(feed, out.read(stdout), err.read(stderr)) });
         let mut watch = std::pin::pin!(watch);

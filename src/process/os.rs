@@ -10,6 +10,7 @@ mod platform {
     use rustix::process::{Pid, Signal, getpid, kill_process, set_child_subreaper};
 
     use crate::process::keeper::{MARK, MODE};
+    use crate::process::prefix::BEGUN;
 
     /// Makes this process the parent of every descendant whose own parent exits.
     pub fn adopt_orphans() -> io::Result<()> {
@@ -36,16 +37,28 @@ mod platform {
         iter::successors(parent(pid), |pid| parent(*pid)).any(|ancestor| ancestor == me)
     }
 
+    /// Whether `pid` runs for this process through a launcher, such as `srun`, that has another
+    /// program on this machine start it.
+    pub fn is_launched(pid: i32) -> bool {
+        let is_far_side = |pid: &i32| String::from_utf8_lossy(&words(*pid)).contains(BEGUN);
+        let line = iter::successors(Some(pid), |pid| parent(*pid));
+        line.filter(is_far_side).filter_map(keeper_of).any(is_descendant)
+    }
+
+    fn keeper_of(pid: i32) -> Option<i32> {
+        let variables = fs::read(format!("/proc/{pid}/environ")).ok()?;
+        let mut variables = variables.split(|byte| *byte == 0);
+        let mark = variables.find_map(|it| it.strip_prefix(format!("{MARK}=").as_bytes()))?;
+        str::from_utf8(mark).ok()?.parse().ok()
+    }
+
     /// The processes in or below a folder whose keeper is gone, with their descendants and the
     /// rest of that keeper's session. Only they have their variables read.
     pub fn strays(folder: &Path) -> Vec<Pid> {
         let me = getpid().as_raw_pid();
         let lost_keeper = |pid: i32| {
             fs::read_link(format!("/proc/{pid}/cwd")).ok().filter(|it| it.starts_with(folder))?;
-            let variables = fs::read(format!("/proc/{pid}/environ")).ok()?;
-            let mut variables = variables.split(|byte| *byte == 0);
-            let mark = variables.find_map(|it| it.strip_prefix(format!("{MARK}=").as_bytes()))?;
-            let keeper: i32 = str::from_utf8(mark).ok()?.parse().ok()?;
+            let keeper = keeper_of(pid)?;
             let lives = words(keeper).split(|byte| *byte == 0).nth(1) == Some(MODE.as_bytes());
             (!lives).then_some((pid, keeper))
         };
@@ -130,6 +143,10 @@ mod platform {
 
     pub fn may_be_in_use(_folder: &Path) -> bool {
         true
+    }
+
+    pub fn is_launched(_pid: i32) -> bool {
+        false
     }
 
     /// Ancestry is lost here when a parent exits, so it tells nothing.

@@ -248,12 +248,16 @@ pub async fn run(
     let driver = driver(agent.provider);
     let prepared = async {
         let spec = Spec {
-            words: program::words(agent, environment, folder).await?,
+            words: program::words(machine, agent, environment, folder).await?,
             folder: folder.clone(),
             environment: environment.clone(),
             exclusive: Some(exclusive.clone()),
         };
-        Ok((spec, program::Scratch::new(environment).await?, RawOutput::create(raw_output).await?))
+        Ok((
+            spec,
+            program::Scratch::new(machine, environment).await?,
+            RawOutput::create(raw_output).await?,
+        ))
     };
     let (spec, scratch, raw_output) = match prepared.await {
         Ok(prepared) => prepared,
@@ -303,9 +307,9 @@ async fn inspect(
     health: &mut AgentHealth,
 ) -> Step {
     const PATIENCE: Duration = Duration::from_secs(60);
-    let words = program::words(agent, environment, machine.home.root()).await?;
+    let words = program::words(machine, agent, environment, machine.home.root()).await?;
     health.installed = true;
-    let scratch = program::Scratch::new(environment).await?;
+    let scratch = program::Scratch::new(machine, environment).await?;
     let folder = scratch.path().to_owned();
     let spec = Spec { words, folder, environment: environment.clone(), exclusive: None };
     let launch = Launch { agent, spec, scratch: scratch.path() };

@@ -12,7 +12,7 @@ use super::driver;
 use crate::limits::{KIB, excerpt};
 use crate::model::{Agent, Provider};
 use crate::process::{Environment, Output};
-use crate::{Code, Error, Result};
+use crate::{Code, Error, Machine, Result};
 
 /// The absolute path of the provider's own CLI on that environment's `PATH`.
 pub fn locate(provider: Provider, environment: &Environment) -> Option<PathBuf> {
@@ -28,6 +28,7 @@ pub(super) fn find(program: &str, environment: &Environment, folder: &Path) -> O
 
 /// The agent's command line, with the program's full path.
 pub(super) async fn words(
+    machine: &Machine,
     agent: &Agent,
     environment: &Environment,
     folder: &Path,
@@ -40,6 +41,10 @@ pub(super) async fn words(
     };
     let (name, environment, folder) = (program.clone(), environment.clone(), folder.to_owned());
     let Some(path) = spawn_blocking(move || find(&name, &environment, &folder)).await? else {
+        // It may be installed only where the launcher runs it.
+        if machine.launcher.prefix().is_some() {
+            return Ok(words.iter().map(Into::into).collect());
+        }
         let fault = if program.contains('/') { "an executable file" } else { "on its PATH" };
         return Err(not_installed(agent, &format!("`{program}` is not {fault}")));
     };
@@ -84,14 +89,17 @@ pub(super) fn failure(agent: &Agent, code: Code, what: &str) -> Error {
 pub(super) const TEMP: &str = "tmp";
 
 /// Lies in the machine's temp folder, because a home can be too deep for the CLIs' sockets.
+/// A run that goes through a launcher may share only the home's work folder with us.
 pub(super) struct Scratch(TempDir);
 
 impl Scratch {
-    pub async fn new(environment: &Environment) -> Result<Self> {
+    pub async fn new(machine: &Machine, environment: &Environment) -> Result<Self> {
         let parent = environment.get("TMPDIR").map(PathBuf::from).filter(|it| it.is_absolute());
-        let parent = parent.unwrap_or_else(|| "/tmp".into());
+        let shared = machine.launcher.prefix().map(|_| machine.home.shared_temp());
+        let parent = shared.or(parent).unwrap_or_else(|| "/tmp".into());
         spawn_blocking(move || {
             let create = || {
+                fs::create_dir_all(&parent)?;
                 let folder = tempfile::Builder::new()
                     .prefix("workspace-")
                     .permissions(Permissions::from_mode(0o700))

@@ -15,7 +15,7 @@ use super::raw_output::RawOutput;
 use super::{Control, Signal, Step};
 use crate::limits::{EXCERPT_BYTES, KIB, MIB, PROVIDER_LINE_BYTES, TEXT_BYTES, excerpt};
 use crate::model::{Agent, Permission, Question, RunEventKind, Subject, Usage};
-use crate::process::{Output, Spec};
+use crate::process::{Output, Spec, prefix};
 use crate::{Code, Error, Machine};
 
 /// How much a run may say in all. The raw output keeps the end of what comes after.
@@ -37,6 +37,8 @@ pub struct Wire {
     process: Option<Process>,
     /// The process has printed JSON, so it did start.
     spoke: bool,
+    /// Its pool's launcher has yet to start it, so the time limits stand still.
+    queued: bool,
     stderr_tail: String,
     asks: Asks,
     /// Answers that needed no person.
@@ -75,6 +77,7 @@ impl Wire {
             recording: true,
             process: None,
             spoke: false,
+            queued: false,
             stderr_tail: String::new(),
             asks: Asks::default(),
             rulings: VecDeque::new(),
@@ -92,17 +95,18 @@ impl Wire {
     pub fn start(&mut self, spec: &Spec) -> Step {
         self.process = Some(Process::start(&self.machine.launcher, spec)?);
         (self.spoke, self.stderr_tail) = (false, String::new());
+        self.queued = self.machine.launcher.prefix().is_some();
         Ok(())
     }
 
-    /// Runs a short command of the agent's program to its end.
+    /// Runs a short command of the agent's program to its end, on this machine.
     pub async fn output(&self, spec: &Spec) -> Step<Output> {
         self.long_output(spec, EXCERPT_BYTES).await
     }
 
     pub async fn long_output(&self, spec: &Spec, keep: usize) -> Step<Output> {
         let limit = self.machine.config.silence_timeout;
-        let output = self.machine.launcher.run(spec, &[], limit, keep).await?;
+        let output = self.machine.launcher.direct().run(spec, &[], limit, keep).await?;
         if matches!(output.exit, Some(126 | 127)) {
             return Err(not_installed(&self.agent, &String::from_utf8_lossy(&output.stderr)).into());
         }
@@ -129,7 +133,7 @@ impl Wire {
             let config = self.machine.config.clone();
             let silence_ends = self.silent_since + config.silence_timeout;
             let deadline = silence_ends.min(self.working_since + config.run_timeout);
-            let (waiting, began) = (self.is_waiting(), Instant::now());
+            let (waiting, began) = (self.is_waiting() || self.queued, Instant::now());
             let process = self.process.as_mut().expect("the driver has started its agent");
             let event = tokio::select! {
                 printed = process.next() => Ok(printed),
@@ -165,6 +169,13 @@ impl Wire {
             Printed::Err(line) => (line, true),
             Printed::Exit(exit) => return Err(self.exited(exit).into()),
         };
+        if self.machine.launcher.prefix().is_some() && !is_stderr {
+            let begins = self.queued && prefix::is_mark(&line, prefix::BEGUN);
+            self.queued &= !begins;
+            if begins || prefix::is_mark(&line, prefix::ENDED) {
+                return Ok(None);
+            }
+        }
         if let Some(raw_output) = self.raw_output.as_ref().filter(|_| self.recording || is_stderr) {
             raw_output.append(&line).await;
         }
@@ -321,6 +332,9 @@ impl Wire {
 
     fn exited(&self, exit: i32) -> Error {
         let stderr = self.stderr_tail.trim();
+        if let Some(prefix) = self.machine.launcher.prefix().filter(|_| self.queued) {
+            return prefix.cannot_start(exit, stderr);
+        }
         if matches!(exit, 126 | 127) && !self.spoke {
             return not_installed(&self.agent, &format!("exit code {exit}. {stderr}"));
         }

@@ -97,6 +97,8 @@ pub enum ReleaseCommand {
     Test(RunTests),
     Publish(Publish),
     Reconcile,
+    /// A pull request that it waits for is no longer open.
+    RequestChanged,
     Unblock(Unblock),
     DismissBug {
         bug: BugId,

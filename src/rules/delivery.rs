@@ -17,8 +17,12 @@ pub(super) fn report(
     let weakened =
         release.weakened(run).into_iter().map(|(repo, it)| format!("{repo}: {}", it.message));
     let waivers = members.iter().flat_map(|it| &it.waivers).chain(&release.waivers);
+    let is_out = release.repos.iter().all(|it| it.published.is_some());
     let sections = [
-        ("Published", bullets(release.repos.iter().filter_map(published)) + &confirmed),
+        (
+            if is_out { "Published" } else { "What this delivers" },
+            bullets(release.repos.iter().filter_map(published)) + &confirmed,
+        ),
         ("Tests", run.map_or("Tested by hand.\n".into(), |run| tests(run, ledger))),
         ("Weakened tests", bullets(weakened)),
         ("Waived", bullets(waivers.map(|it| format!("{}: {}", it.what, it.reason)))),
@@ -37,8 +41,13 @@ pub(super) fn report(
 fn published(repo: &ReleaseRepo) -> Option<String> {
     let Integration { target, release, .. } = repo.integration.as_ref()?;
     let commit = repo.published.as_ref().map(|it| format!("commit {it}, ")).unwrap_or_default();
+    let how = repo.handover.as_ref().filter(|_| repo.published.is_some());
+    let how = how.map(|it| format!("; {}", it.words())).unwrap_or_default();
     let (name, branch) = (&repo.repo, &repo.target);
-    Some(format!("{name} `{branch}`: {commit}tree {}, on top of {}", release.tree, target.commit))
+    Some(format!(
+        "{name} `{branch}`: {commit}tree {}, on top of {}{how}",
+        release.tree, target.commit
+    ))
 }
 
 fn tests(run: &TestRun, ledger: &Ledger) -> String {

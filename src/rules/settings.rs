@@ -41,6 +41,10 @@ pub struct RepoFields {
     /// The folder that `copy` reads from. By default the checkout.
     pub copy_from: Option<String>,
     pub squash: Option<bool>,
+    pub deliver: Option<Deliver>,
+    pub forge: Option<Forge>,
+    /// The path is a folder with no version control. Only when the repo is added.
+    pub plain: Option<bool>,
     pub parallel_tests: Option<u32>,
     pub toolchain: Option<Toolchain>,
 }
@@ -70,6 +74,8 @@ pub struct PoolFields {
     pub agent: Option<String>,
     pub parallelism: Option<u32>,
     pub max_workers: Option<u32>,
+    /// A command prefix such as `srun`, or an empty text for none.
+    pub launcher: Option<String>,
     pub enabled: Option<bool>,
 }
 
@@ -201,6 +207,7 @@ pub fn defaults() -> Settings {
         agent: None,
         parallelism: 4,
         max_workers: 4,
+        launcher: None,
         enabled: true,
     };
     let policy = |kind: &PolicyKind| {
@@ -248,10 +255,21 @@ impl RepoFields {
         if remote.parse::<RepoName>().is_err() {
             return Err(Error::invalid(format!("{remote:?} is not a valid name for a remote.")));
         }
+        let deliver = self.deliver.unwrap_or(repo.deliver);
+        if deliver == Deliver::Pr && repo.kind != RepoKind::Git {
+            return Err(Error::invalid("Only a git repo can have pull requests.")
+                .next("Use --deliver merge or --deliver document."));
+        }
+        if self.plain.is_some_and(|plain| plain != (repo.kind == RepoKind::Plain)) {
+            return Err(Error::invalid("A repo cannot become a plain folder, or stop being one.")
+                .next("Remove it, and add it again."));
+        }
         let copy = self.copy.unwrap_or(repo.copy).into_iter().filter(|it| !it.is_empty());
         Ok(Repo {
             remote,
             base: self.base.unwrap_or(repo.base),
+            deliver,
+            forge: self.forge.or(repo.forge),
             copy: copy.collect(),
             squash: self.squash.unwrap_or(repo.squash),
             parallel_tests: text::positive(
@@ -311,7 +329,19 @@ impl PoolFields {
             Some("") => None,
             Some(name) => Some(agents::able(settings, &name.parse()?, pool.role)?.name.clone()),
         };
+        let mut launcher = pool.launcher.clone();
+        set_text("launcher", &mut launcher, self.launcher)?;
+        match launcher.as_deref().map(shell_words::split) {
+            Some(Err(cause)) => {
+                return Err(Error::invalid(format!("The launcher is not valid: {cause}.")));
+            }
+            Some(Ok(words)) if words.is_empty() => {
+                return Err(Error::invalid("The launcher names no program."));
+            }
+            _ => {}
+        }
         Ok(Pool {
+            launcher,
             role: pool.role,
             agent,
             parallelism: text::positive(

@@ -13,9 +13,12 @@ pub async fn look(
     members: &[Requirement],
 ) -> Result<Vec<Drift>> {
     let mut repos = unpublished(release);
-    repos.retain(|(_, repo)| repo.integration.is_some());
+    // What a pull request is merged into is the forge's business.
+    repos.retain(|(_, repo)| {
+        repo.integration.is_some() && !(release.confirmation.is_some() && repo.has_live_request())
+    });
     let drifts = each(context, &release.owner(), repos, |site, repo| async move {
-        let target = site.sync(&repo.target).await?;
+        let target = super::deliver::current_target(&site, repo).await?;
         if has_landed(&site, repo, &target).await? {
             return Ok(Vec::new());
         }
@@ -27,6 +30,13 @@ pub async fn look(
 /// Whether the target holds the commit that an earlier try was pushing.
 pub async fn has_landed(site: &Site, repo: &ReleaseRepo, target: &Tip) -> Result<bool> {
     match &repo.pushing {
+        // A folder has no commits of ours: the files that were written are recorded anew.
+        Some(_)
+            if site.mirror.folder().is_some()
+                && target.tree == integrated(repo)?.1.release.tree =>
+        {
+            Ok(true)
+        }
         Some(commit) => site.mirror.objects.contains(&target.commit, commit).await,
         None => Ok(false),
     }

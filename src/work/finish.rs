@@ -63,6 +63,9 @@ pub async fn finish(
 /// Pushes a branch of ours. It replaces only what we put there or have taken in.
 pub async fn push_own(worktree: &Worktree, branch: &Branch, commit: &Sha) -> Result<()> {
     let mirror = &worktree.mirror;
+    if !mirror.repo().takes_branches() {
+        return Ok(());
+    }
     let seen = mirror.at_source(branch).await?;
     if seen.as_ref() != Some(commit) {
         // Another operation's fetch may have brought a person's commit since we looked.

@@ -6,6 +6,7 @@
 mod baseline;
 mod blame;
 mod commit;
+mod deliver;
 mod drift;
 mod finish;
 mod gather;
@@ -30,6 +31,7 @@ use std::sync::Arc;
 
 use futures_util::future::BoxFuture;
 
+pub use deliver::requests::has_news;
 pub use integrate::losses;
 pub use scene::{Aftermath, Scene, after_run, before_run};
 pub use verification::{Verification, VerifiedRepo, verification};

@@ -1,11 +1,12 @@
 //! Puts exactly the tested trees on their targets.
 
+use super::deliver::{self, requests};
 use super::site::{Site, each, hook_refusal, integrated, unpublished};
 use super::test::has_moved;
 use super::{Context, Lane, drift};
-use crate::Result;
 use crate::git::{Push, Worktree, with_trailers};
 use crate::model::*;
+use crate::{Code, Error, Result};
 
 pub async fn verify(
     context: &Context,
@@ -27,7 +28,7 @@ pub async fn verify(
     }
     // Edits in a checkout are no reason not to ask: the person can put them away meanwhile.
     if release.mode == Mode::Manual || release.stage != Some(ReleaseStage::TestingCompleted) {
-        each(context, &release.owner(), repos, check_checkouts).await?;
+        each(context, &release.owner(), repos, deliver::check).await?;
     }
     Ok(Outcome::Done)
 }
@@ -38,8 +39,10 @@ pub async fn publish(
     members: &[Requirement],
 ) -> Result<Outcome> {
     let (owner, mut repos) = (release.owner(), unpublished(release));
+    let mut requests = requests::follow(context, release).await?;
+    repos.retain(|(name, _)| !requests.contains_key(*name));
     let looked = each(context, &owner, repos.clone(), |site, repo| async move {
-        let target = site.sync(&repo.target).await?;
+        let target = deliver::current_target(&site, repo).await?;
         if settle(&site, repo, &target).await? {
             return Ok(None);
         }
@@ -62,10 +65,13 @@ pub async fn publish(
         if integration.release.tree == integration.target.tree {
             return Ok(None);
         }
-        check_checkouts(site.clone(), repo).await?;
+        deliver::check(site.clone(), repo).await?;
         let worktree = &worktrees[&repo.repo];
         for hook in ["commit-msg", "pre-push"] {
             site.provision_for_hook(worktree, hook).await?;
+        }
+        if deliver::way(&site, repo) != Deliver::Merge {
+            return Ok(Some(integration.release.clone()));
         }
         make_commit(worktree, release, repo, members).await.map(Some)
     });
@@ -74,7 +80,24 @@ pub async fn publish(
         let (Some(commit), site) = (&commits[*name], Site::new(context, &owner, name)?) else {
             continue;
         };
-        if let Some(drift) = site.blame(push(&site, &worktrees[*name], repo, commit).await).await? {
+        let worktree = &worktrees[*name];
+        let sent = match deliver::way(&site, repo) {
+            Deliver::Merge if site.mirror.folder().is_some() => {
+                let message = message(release, repo, members, "");
+                Box::pin(deliver::write_back(&site, repo, commit, &message)).await
+            }
+            Deliver::Merge => push(&site, worktree, repo, commit).await,
+            Deliver::Document => {
+                deliver::write_documents(&site, release, repo, members).await.map(|()| None)
+            }
+            Deliver::Pr => {
+                Box::pin(requests::open(&site, worktree, release, repo)).await.map(|request| {
+                    requests.insert(repo.repo.clone(), request);
+                    None
+                })
+            }
+        };
+        if let Some(drift) = site.blame(sent).await? {
             return Ok(Outcome::Drifted(vec![drift]));
         }
     }
@@ -82,7 +105,7 @@ pub async fn publish(
     for (name, repo) in repos.iter().filter(|(name, _)| commits[*name].is_none()) {
         context.host.note(name, Note::Published(integrated(repo)?.1.target.commit.clone())).await?;
     }
-    Ok(Outcome::Done)
+    requests::link(context, release, &requests).await
 }
 
 /// Finds out what became of an earlier try's push, and says whether it landed.
@@ -119,14 +142,16 @@ async fn worktrees(
     Ok(if drifts.is_empty() { Ok(worktrees) } else { Err(drifts) })
 }
 
-async fn check_checkouts(site: Site, repo: &ReleaseRepo) -> Result<()> {
-    let (_, Integration { target, release, .. }) = integrated(repo)?;
-    if release.tree != target.tree {
-        for checkout in site.mirror.checkouts_of(&repo.target).await? {
-            checkout.check(target, release).await?;
-        }
-    }
-    Ok(())
+fn message(release: &Release, repo: &ReleaseRepo, members: &[Requirement], lead: &str) -> String {
+    release.message.clone().filter(|it| !it.trim().is_empty()).unwrap_or_else(|| {
+        let here = members.iter().filter(|it| it.feature(&repo.repo).is_some());
+        let titles: Vec<_> = here.map(|it| it.title.as_str()).collect();
+        let (subject, body) = match titles.as_slice() {
+            [only] => (*only, String::new()),
+            _ => (&*release.title, titles.iter().map(|title| format!("\n- {title}")).collect()),
+        };
+        format!("{lead}{subject}\n{body}")
+    })
 }
 
 async fn make_commit(
@@ -138,17 +163,9 @@ async fn make_commit(
     let (branch, integration) = integrated(repo)?;
     let (squash, tree) = (worktree.mirror.repo().squash, &integration.release.tree);
     let parents = [&integration.target.commit, &integration.release.commit];
-    let message = release.message.clone().filter(|it| !it.trim().is_empty()).unwrap_or_else(|| {
-        let here = members.iter().filter(|it| it.feature(&repo.repo).is_some());
-        let titles: Vec<_> = here.map(|it| it.title.as_str()).collect();
-        let (subject, body) = match titles.as_slice() {
-            [only] => (*only, String::new()),
-            _ => (&*release.title, titles.iter().map(|title| format!("\n- {title}")).collect()),
-        };
-        // Message linters let a subject pass that begins as git's own does.
-        let kind = if squash { String::new() } else { format!("Merge branch '{branch}': ") };
-        format!("{kind}{subject}\n{body}")
-    });
+    // Message linters let a subject pass that begins as git's own does.
+    let lead = if squash { String::new() } else { format!("Merge branch '{branch}': ") };
+    let message = message(release, repo, members, &lead);
     let message = with_trailers(&message, &trailers(release, repo, integration))?;
     let made = worktree.commit_tree(tree, &parents[..if squash { 1 } else { 2 }], &message).await?;
     let commit = made.map_err(|output| {
@@ -198,7 +215,7 @@ async fn push(
                 Ok(now) if now.commit != from.commit => {
                     Ok(Some(Drift::Target { repo: repo.repo.clone() }))
                 }
-                _ => Err(cause),
+                _ => Err(suggest_requests(site, cause)),
             };
         }
         Push::Unknown(cause) => match mirror.sync(branch).await {
@@ -210,4 +227,20 @@ async fn push(
         checkout.follow(from, to).await?;
     }
     site.note(Note::Published(to.commit.clone())).await.map(|()| None)
+}
+
+/// A server that refuses the target is most often protecting it.
+fn suggest_requests(site: &Site, cause: Error) -> Error {
+    if cause.code != Code::PushRefused
+        || !cause.message.contains("remote rejected")
+        || site.repo().checkout
+    {
+        return cause;
+    }
+    let next = format!(
+        "{}\nIf the branch is protected, open a pull request instead: workspace repo update {} --deliver pr",
+        cause.next.as_deref().unwrap_or_default(),
+        site.name()
+    );
+    cause.next(next)
 }

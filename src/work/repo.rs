@@ -5,7 +5,7 @@ use std::path::Path;
 use super::site::blame;
 pub use crate::git::Located;
 use crate::git::{self, Git, Mirror, Objects, quoted};
-use crate::model::{Repo, Tip, Toolchain};
+use crate::model::{Deliver, Repo, RepoKind, Tip, Toolchain};
 use crate::secret::{Redactor, redact_url};
 use crate::{Code, Error, Machine, Result, tools};
 
@@ -15,6 +15,35 @@ pub async fn locate(machine: &Machine, location: &str, toolchain: &Toolchain) ->
         error.message = Redactor::for_repos(machine, []).redact(&error.message).into_owned();
         error
     })
+}
+
+/// The same for a repo that is being added or moved, which may also be a folder. Pull requests go
+/// to a checkout's remote, so for them that is the repo.
+pub async fn point(machine: &Machine, repo: Repo, location: &str) -> Result<(Repo, Located)> {
+    let mut located = match repo.kind {
+        RepoKind::Plain => git::locate_folder(machine, location, RepoKind::Plain).await?,
+        _ if git::is_svn(location).await => {
+            git::locate_folder(machine, location, RepoKind::Svn).await?
+        }
+        _ => locate(machine, location, &repo.toolchain).await?,
+    };
+    let has_files = located.checkout || located.kind != RepoKind::Git;
+    let copy_from = if has_files { Some(located.url.clone()) } else { repo.copy_from };
+    if located.checkout && repo.deliver == Deliver::Pr {
+        let git = Git::at_top(machine, &repo.toolchain, Path::new(&located.url));
+        let url = git.attempt(&["config", "--get", &format!("remote.{}.url", repo.remote)]).await?;
+        if !url.succeeded() {
+            let message = format!(
+                "{} has no remote `{}` to open pull requests on.",
+                located.url, repo.remote
+            );
+            return Err(Error::invalid(message)
+                .next("Name its remote with --remote, or give the repo's URL."));
+        }
+        located = locate(machine, &url.text(), &repo.toolchain).await?;
+    }
+    let Located { url, kind, checkout, .. } = located.clone();
+    Ok((Repo { url, kind, checkout, copy_from, ..repo }, located))
 }
 
 /// Makes the mirror if it is missing, applies the repo's settings, and gives the fresh tip of its

@@ -181,7 +181,13 @@ impl Site {
         command: &str,
         purpose: tools::Purpose,
     ) -> Result<TestResult> {
-        let run = tools::run(self.machine(), self.repo(), &worktree.path, command, purpose);
+        let machine = match purpose {
+            tools::Purpose::Test => {
+                self.machine().of_pool(self.context.settings.pool(Role::Testing)?)?
+            }
+            tools::Purpose::Check => self.machine().clone(),
+        };
+        let run = tools::run(&machine, self.repo(), &worktree.path, command, purpose);
         let (result, changed) = worktree.watching(run).await?;
         if changed.is_empty() {
             return result;

@@ -16,6 +16,7 @@ async fn a_repo_is_found_from_any_of_its_folders() {
     world.sh(".", "mkdir app/deep plain; git init -q empty; git init -q --bare empty.git");
     let located = |path: &str, checkout, branch: Option<&str>| {
         Ok(Located {
+            kind: RepoKind::Git,
             url: world.root.join(path).display().to_string(),
             checkout,
             branch: branch.map(id),

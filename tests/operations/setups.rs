@@ -10,7 +10,12 @@ const APP: &[&str] = &["app"];
 async fn the_identity_is_the_one_that_git_resolves_in_the_checkout() {
     let world = World::with_checkout(Mode::AiNative);
     world.sh(".", "git config --global --remove-section user");
-    let located = repo::Located { url: world.repo("app").url, checkout: true, branch: None };
+    let located = repo::Located {
+        url: world.repo("app").url,
+        kind: RepoKind::Git,
+        checkout: true,
+        branch: None,
+    };
     let checked = repo::check_identity(&world.machine, &located, &Toolchain::default()).await;
     assert!(
         refused(checked, Code::GitIdentity, "name and email").next.unwrap().contains("git config")

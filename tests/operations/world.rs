@@ -63,6 +63,7 @@ impl Host for TestHost {
             (Note::Branch(branch), Some(it)) => feature(it, repo).branch = Some(branch),
             (Note::Branch(branch), None) => entry.unwrap().branch = Some(branch),
             (Note::Pushing(commit), _) => entry.unwrap().pushing = Some(commit),
+            (Note::HandedOver(handover), _) => entry.unwrap().handover = handover,
             (Note::NotPushed, _) => entry.unwrap().pushing = None,
             (Note::Published(commit), _) => {
                 let entry = entry.unwrap();

@@ -79,6 +79,7 @@ async fn refuse_own_processes(
         // A process that sent its request and left has no ancestry to clear it.
         let ours = move || {
             os::is_descendant(pid.as_raw_pid())
+                || os::is_launched(pid.as_raw_pid())
                 || test_kill_process(pid) == Err(rustix::io::Errno::SRCH)
         };
         if tokio::task::spawn_blocking(ours).await.map_err(Error::from)? {

@@ -78,7 +78,8 @@ async fn attempt(
     .await??;
 
     let (signals, inbox) = mpsc::channel(BATCH);
-    let working = provider::run(&context.machine, agent, assignment, signals, controls, cancel);
+    let launched = context.machine.of_pool(context.settings.pool(briefing.job.role)?)?;
+    let working = provider::run(&launched, agent, assignment, signals, controls, cancel);
     let (end, ()) = tokio::join!(working, listen(claim, &redactor, inbox));
 
     let kind = briefing.job.kind;

@@ -58,7 +58,8 @@ pub(super) async fn attempt(
 
     let ((signals, spoken), (passed, inbox)) = (mpsc::channel(BATCH), mpsc::channel(BATCH));
     let agent = settings.agent(turn.agent())?;
-    let working = provider::run(&tree.machine, agent, assignment, signals, controls, cancel);
+    let launched = tree.machine.of_pool(settings.pool(assignment.kind.role())?)?;
+    let working = provider::run(&launched, agent, assignment, signals, controls, cancel);
     let drafting = draft(claim, &redactor, spoken, passed);
     let (end, (), ()) = tokio::join!(working, drafting, listen(claim, &redactor, inbox));
 

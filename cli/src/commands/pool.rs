@@ -14,7 +14,7 @@ pub enum Command {
     #[command(after_help = examples!("pool list"))]
     List(Paging),
     /// Change a pool; no running job is stopped
-    #[command(after_help = examples!("pool set review --agent claude", "pool set coding --parallelism 8 --max-workers 8"))]
+    #[command(after_help = examples!("pool set review --agent claude", "pool set coding --parallelism 8 --max-workers 8", "pool set coding --launcher \"srun -c 4\""))]
     Set {
         #[arg(value_parser = word::<Role>())]
         role: Role,
@@ -27,6 +27,9 @@ pub enum Command {
         /// A ceiling on that number
         #[arg(long, value_name = "N")]
         max_workers: Option<u32>,
+        /// Start its agents, and the testing pool's tests, through this command; "" for none
+        #[arg(long, value_name = "CMD")]
+        launcher: Option<String>,
     },
     /// Let a pool take jobs
     #[command(after_help = examples!("pool enable coding"))]
@@ -42,7 +45,7 @@ pub enum Command {
     },
 }
 
-const HEADER: [&str; 5] = ["role", "agent", "at once", "running", "queued"];
+const HEADER: [&str; 6] = ["role", "agent", "at once", "running", "queued", "launcher"];
 
 pub async fn run(app: &App, command: Command) -> Result<()> {
     let (role, fields) = match command {
@@ -52,8 +55,8 @@ pub async fn run(app: &App, command: Command) -> Result<()> {
                 .out
                 .show(&pools, |page, list| views::list(page, list, "No pools.", HEADER, row));
         }
-        Command::Set { role, agent, parallelism, max_workers } => {
-            (role, PoolFields { agent, parallelism, max_workers, enabled: None })
+        Command::Set { role, agent, parallelism, max_workers, launcher } => {
+            (role, PoolFields { agent, parallelism, max_workers, launcher, enabled: None })
         }
         Command::Enable { role } => {
             (role, PoolFields { enabled: Some(true), ..PoolFields::default() })
@@ -66,12 +69,19 @@ pub async fn run(app: &App, command: Command) -> Result<()> {
     app.out.show(&pool, |page, it| page.table(HEADER, [row(it)]))
 }
 
-fn row(it: &PoolView) -> [String; 5] {
+fn row(it: &PoolView) -> [String; 6] {
     let agent = it.agent.as_ref().map_or("(default)", |it| it.as_str());
     let capacity = match it.capacity {
         0 => "disabled".into(),
         capacity if capacity < it.parallelism => format!("{capacity} (max workers)"),
         capacity => capacity.to_string(),
     };
-    [it.role.to_string(), agent.into(), capacity, it.running.to_string(), it.queued.to_string()]
+    [
+        it.role.to_string(),
+        agent.into(),
+        capacity,
+        it.running.to_string(),
+        it.queued.to_string(),
+        it.launcher.clone().unwrap_or_default(),
+    ]
 }

@@ -3,28 +3,33 @@ use std::path::{Path, PathBuf};
 use clap::Subcommand;
 use futures_util::future::join_all;
 use workspace_core::Result;
-use workspace_core::model::{Branch, RepoName};
+use workspace_core::model::{Branch, Deliver, Forge, RepoKind, RepoName};
 use workspace_core::rules::settings::RepoFields;
 use workspace_core::tools::Scan;
 use workspace_web::dto::*;
 
 use crate::app::{App, absolute};
-use crate::arguments::{Paging, examples, given};
+use crate::arguments::{Paging, examples, given, word};
 use crate::terminal::text::{self, maybe};
 use crate::terminal::{Page, Progress};
 use crate::views;
 
 #[derive(Subcommand)]
 pub enum Command {
-    /// Add a local checkout or a remote, and record this terminal's toolchain for it
+    /// Add a checkout, a remote, an SVN working copy or a plain folder, and record this terminal's toolchain for it
     #[command(after_help = examples!(
         "repo add api . --test \"cargo test\"",
-        "repo add web git@example.com:shop/web.git --base develop --setup \"npm ci\""
+        "repo add web git@example.com:shop/web.git --base develop --setup \"npm ci\"",
+        "repo add api git@github.com:shop/api.git --deliver pr",
+        "repo add site ~/site --plain"
     ))]
     Add {
         name: RepoName,
         #[arg(value_name = "URL|PATH")]
         location: String,
+        /// The path is a folder with no version control
+        #[arg(long)]
+        plain: bool,
         #[command(flatten)]
         flags: Flags,
     },
@@ -84,6 +89,12 @@ pub struct Flags {
     /// Publish one plain commit, in place of a merge
     #[arg(long, value_name = "BOOL", num_args = 0..=1, require_equals = true, default_missing_value = "true")]
     squash: Option<bool>,
+    /// Publish to the target, as a pull request, or as a report with patches [at first: merge]
+    #[arg(long, value_name = "HOW", value_parser = word::<Deliver>())]
+    deliver: Option<Deliver>,
+    /// Where pull requests go [at first: gitlab if the host's name says so, else github]
+    #[arg(long, value_name = "F", value_parser = word::<Forge>())]
+    forge: Option<Forge>,
     /// How many of its test runs may go at once [at first: 1]
     #[arg(long, value_name = "N")]
     parallel_tests: Option<u32>,
@@ -101,6 +112,9 @@ impl Flags {
             copy: given(self.copy),
             copy_from: self.copy_from.map(folder).transpose()?,
             squash: self.squash,
+            deliver: self.deliver,
+            forge: self.forge,
+            plain: None,
             parallel_tests: self.parallel_tests,
             toolchain: None,
         })
@@ -116,8 +130,9 @@ fn located(location: String) -> Result<String> {
 pub async fn run(app: &App, command: Command) -> Result<()> {
     let client = &app.client;
     match command {
-        Command::Add { name, location, flags } => {
-            let settings = RepoFields { toolchain: client.toolchain(), ..flags.fields()? };
+        Command::Add { name, location, plain, flags } => {
+            let settings =
+                RepoFields { plain: Some(plain), toolchain: client.toolchain(), ..flags.fields()? };
             let new = NewRepo { name, url: located(location)?, settings };
             app.out.show(
                 &Progress::during(
@@ -175,14 +190,20 @@ fn synced(page: &mut Page, it: &Synced) {
 
 fn show(page: &mut Page, it: &RepoView) {
     page.heading(format_args!("Repo {}", it.name));
-    page.field(if it.checkout { "Checkout" } else { "Remote" }, &it.url);
+    let place = match it.kind {
+        RepoKind::Git if it.checkout => "Checkout",
+        RepoKind::Git => "Remote",
+        RepoKind::Plain => "Folder",
+        RepoKind::Svn => "Working copy",
+    };
+    page.field(place, &it.url);
     page.field("Target", &it.base);
     page.field("Setup", maybe(it.setup.as_ref()));
     page.field("Check", maybe(it.check.as_ref()));
     page.field("Test", maybe(it.test.as_ref()));
     page.field("Copy", text::list(&it.copy));
     page.field("Copy from", maybe(it.copy_from.as_ref().filter(|from| **from != it.url)));
-    page.field("Publishes", if it.squash { "one plain commit" } else { "a merge commit" });
+    page.field("Publishes", views::release::delivery(it));
     page.field("Test runs", format_args!("{} at once", it.parallel_tests));
 }
 

@@ -20,6 +20,8 @@ pub struct Brief {
     /// At the publish gate, with `changes`.
     pub release: Option<ReleaseDetail>,
     pub changes: Vec<RepoDiff>,
+    /// The release's repos, which say how each is delivered.
+    repos: Vec<RepoView>,
 }
 
 impl Brief {
@@ -27,6 +29,7 @@ impl Brief {
         let (mut documents, mut requirement, mut release, mut changes) =
             (vec![], None, None, vec![]);
         let (mut ids, mut differences) = (Vec::new(), Vec::new());
+        let mut repos = Vec::new();
         match (&approval.subject, &approval.requirement, &approval.release) {
             (Subject::ArtifactFinalization { latest }, Some(key), _) => {
                 ids.extend([latest.requirement_design_id, latest.technical_design_id]);
@@ -49,13 +52,16 @@ impl Brief {
                 changes =
                     client.get::<List<RepoDiff>>(&format!("releases/{key}/diff")).await?.items;
                 release = Some(client.release(key).await?);
+                for repo in release.iter().flat_map(|it| &it.repos) {
+                    repos.push(client.get(&format!("repos/{}", repo.name)).await?);
+                }
             }
             _ => {}
         }
         for id in ids {
             documents.push(client.get(&format!("artifacts/{id}")).await?);
         }
-        Ok(Self { approval, documents, requirement, differences, release, changes })
+        Ok(Self { approval, documents, requirement, differences, release, changes, repos })
     }
 
     /// For a person at the terminal: the long part in the pager, then the facts beside the form.
@@ -160,13 +166,16 @@ impl Brief {
         views::waivers(page, &release.waivers);
         for repo in &release.repos {
             let change = self.changes.iter().find(|it| it.repo == repo.name);
-            match (views::release::published(repo), change) {
+            match (views::release::published(repo).filter(|_| repo.published_sha.is_some()), change)
+            {
                 (Some(published), _) => {
                     page.heading(format_args!("{}: already {published}", repo.name))
                 }
                 (None, Some(change)) => views::change(page, change),
                 (None, None) => page.heading(format_args!("{} → {}", repo.name, repo.target)),
             }
+            let settings = self.repos.iter().find(|it| it.name == repo.name);
+            page.field("Publishes", text::maybe(settings.map(views::release::delivery)));
             views::release::tests(page, release, &repo.name);
         }
     }

@@ -44,6 +44,7 @@ pub fn show(page: &mut Page, it: &ReleaseDetail) {
         page.field("Worktree", maybe(repo.path.as_ref()));
         page.field("Conflict in", maybe(repo.conflict.as_ref().map(|it| it.files.join("\n"))));
         page.field("Published", maybe(repo.published_sha.as_ref()));
+        page.field("Delivery", maybe(repo.handover.as_ref().map(Handover::words)));
         tests(page, it, &repo.name);
     }
     if !it.open_bugs.is_empty() {
@@ -87,7 +88,22 @@ fn result(page: &mut Page, it: &ReleaseDetail, repo: &RepoName) {
     page.field("Failing", failing.join("\n"));
 }
 
+/// What a publish makes of a change to this repo.
+pub fn delivery(repo: &RepoView) -> &'static str {
+    match (repo.deliver, repo.kind) {
+        (Deliver::Pr, _) => "a pull request",
+        (Deliver::Document, _) => "a report and a patch series; the target stays as it is",
+        (Deliver::Merge, RepoKind::Plain) => "the changed files, written to the folder",
+        (Deliver::Merge, RepoKind::Svn) => "an SVN commit of the changed files",
+        (Deliver::Merge, RepoKind::Git) if repo.squash => "one plain commit",
+        (Deliver::Merge, RepoKind::Git) => "a merge commit",
+    }
+}
+
 pub fn published(repo: &ReleaseRepoView) -> Option<String> {
+    if let Some(handover) = &repo.handover {
+        return Some(handover.words());
+    }
     Some(format!("published to {} as {}", repo.target, repo.published_sha.as_ref()?.short()))
 }
 
@@ -118,6 +134,10 @@ fn next(it: &ReleaseSummary) -> Option<String> {
     }
     if matches!(it.health, Health::Running | Health::Queued) {
         return Some("workspace status --watch".into());
+    }
+    let mut requests = it.repos.iter().filter_map(|it| it.handover.as_ref()?.request());
+    if it.actions.contains(&Publish) && requests.any(|it| it.state == RequestState::Open) {
+        return Some(format!("Merge on the forge. To look at once: {}", owner.command(Publish)));
     }
     Some(match [Publish, Test, Integrate].into_iter().find(|action| it.actions.contains(action)) {
         Some(Publish) if it.mode == Mode::Manual => {

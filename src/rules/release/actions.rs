@@ -89,7 +89,9 @@ pub(super) fn check(it: &Release, action: ReleaseAction) -> Result<()> {
 pub(super) fn of(command: &ReleaseCommand) -> Option<ReleaseAction> {
     use {ReleaseAction as A, ReleaseCommand as C};
     Some(match command {
-        C::Create(_) | C::Observed { .. } | C::DismissBug { .. } => return None,
+        C::Create(_) | C::RequestChanged | C::Observed { .. } | C::DismissBug { .. } => {
+            return None;
+        }
         C::AddRequirement(_) => A::AddRequirement,
         C::RemoveRequirement(_) => A::RemoveRequirement,
         C::DropCulprits => A::DropCulprits,

@@ -31,7 +31,7 @@ fn start_next(desk: &mut Desk) {
     let release = &desk.release;
     if release.confirmation.is_some() {
         desk.set_stage(ReleaseStage::Releasing);
-        return desk.start(Task::Publish);
+        return super::handover::publish(desk);
     }
     if release.queue != QueuePlace::Head {
         return;

@@ -5,6 +5,7 @@ mod advance;
 mod bugs;
 mod conflicts;
 mod culprits;
+mod handover;
 mod integration;
 mod lifecycle;
 mod publish;
@@ -104,6 +105,7 @@ pub(super) fn apply(state: &mut State, key: &Key, command: ReleaseCommand) -> Re
         Unblock(how) => lifecycle::unblock(desk, how)?,
         DismissBug { bug, reason } => bugs::dismiss(desk, bug, text::required("reason", &reason)?)?,
         Cancel { reason } => lifecycle::cancel(desk, &text::required("reason", &reason)?),
+        RequestChanged => handover::await_merge(desk, false),
         Observed { revision, drifts } => {
             let release = &desk.release;
             let current = revision == release.standing.revision && release.is_watchable();
@@ -140,6 +142,7 @@ pub(super) fn performed(
         (_, Ok(Outcome::Tested(repos))) => testing::tested(desk, repos),
         (_, Ok(Outcome::Blamed { blame, on_target })) => culprits::found(desk, blame, on_target),
         (Task::Verify, Ok(Outcome::Done)) => publish::verified(desk),
+        (Task::Publish, Ok(Outcome::AwaitsMerge)) => handover::await_merge(desk, true),
         (Task::Publish, Ok(Outcome::Done)) => publish::published(desk)?,
         (_, Ok(outcome)) => return Err(Error::internal(format!("{task:?} ended in {outcome:?}"))),
     }
@@ -155,6 +158,8 @@ pub(super) fn noted(state: &mut State, repo: &RepoName, note: Note) -> Result<()
         Note::Branch(branch) => entry.branch = Some(branch),
         Note::Pushing(commit) => entry.pushing = Some(commit),
         Note::NotPushed => entry.pushing = None,
+        Note::HandedOver(handover) => handover::noted(desk, repo, handover),
+        Note::Published(commit) if entry.handover.is_some() => entry.published = Some(commit),
         Note::Published(commit) => {
             let message = format!("Published {repo}: {} is at {}", entry.target, commit.short());
             entry.pushing = None;

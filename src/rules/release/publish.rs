@@ -35,6 +35,7 @@ pub(super) fn request(desk: &mut Desk, publish: Publish) -> Result<()> {
     }
     desk.release.block = None;
     if desk.release.confirmation.is_some() {
+        super::handover::await_merge(desk, false);
         desk.record("release.requested", "Asked to retry the publish");
     } else if !manual {
         desk.aim(ReleaseGoal::Ask);
@@ -43,8 +44,7 @@ pub(super) fn request(desk: &mut Desk, publish: Publish) -> Result<()> {
             desk.record("release.requested", "Asked for the publish confirmation");
         }
     } else if publish.tested {
-        desk.release.confirmation =
-            Some(Confirmation { test_run: None, by: desk.ledger.by.clone() });
+        desk.release.confirmation = Some(Confirmation::new(None, desk.ledger.by.clone()));
         desk.record("release.confirmed", "A person confirmed that it is tested");
     } else {
         return Err(Error::invalid(
@@ -79,7 +79,7 @@ pub(super) fn confirm(
         }
         (true, None) => {
             let by = desk.ledger.by.clone();
-            desk.release.confirmation = Some(Confirmation { test_run: Some(test_run), by });
+            desk.release.confirmation = Some(Confirmation::new(Some(test_run), by));
             desk.record(
                 "release.confirmed",
                 format!("A person confirmed what test run {test_run} tested"),

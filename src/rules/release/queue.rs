@@ -31,6 +31,10 @@ pub(super) fn take_place(desk: &mut Desk) {
 
 fn wants_turn(desk: &Desk) -> bool {
     let release = &desk.release;
+    if release.awaits_merge() {
+        // A review on the forge may take days.
+        return false;
+    }
     if release.confirmation.is_some() && release.queue != QueuePlace::Head {
         // A retried publish needs no turn, since its push is a compare-and-swap.
         return false;

@@ -59,6 +59,8 @@ pub struct ReleaseRepoView {
     /// The release branch's commit after the last integration that succeeded.
     pub release_sha: Option<Sha>,
     pub published_sha: Option<Sha>,
+    /// Its pull request or its patch series. Null where the target itself gets the change.
+    pub handover: Option<Handover>,
     pub integration: Option<Integration>,
     pub conflict: Option<Conflict>,
     /// Why a person let this repo go without tests.
@@ -145,6 +147,7 @@ impl ReleaseSummary {
                 .then(|| home.worktree(&it.owner(), &repo.repo).display().to_string()),
             release_sha: repo.integration.as_ref().map(|it| it.release.commit.clone()),
             published_sha: repo.published.clone(),
+            handover: repo.handover.clone(),
             integration: repo.integration.clone(),
             conflict: repo.conflict.clone(),
             untested: repo.untested.clone(),

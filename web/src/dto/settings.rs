@@ -22,6 +22,10 @@ pub struct RepoView {
     pub copy: Vec<String>,
     pub copy_from: Option<String>,
     pub squash: bool,
+    pub kind: RepoKind,
+    pub deliver: Deliver,
+    /// Null where the host decides.
+    pub forge: Option<Forge>,
     pub parallel_tests: u32,
     /// The names of the recorded variables. Their values are never shown.
     pub toolchain: Vec<String>,
@@ -142,6 +146,8 @@ pub struct PoolView {
     pub agent: Option<AgentName>,
     pub parallelism: u32,
     pub max_workers: u32,
+    /// The command prefix through which its agents start.
+    pub launcher: Option<String>,
     pub enabled: bool,
     /// How many jobs may run at once.
     pub capacity: u32,
@@ -186,6 +192,9 @@ impl RepoView {
             copy: it.copy.clone(),
             copy_from: it.copy_from.clone(),
             squash: it.squash,
+            kind: it.kind,
+            deliver: it.deliver,
+            forge: it.forge,
             parallel_tests: it.parallel_tests,
             toolchain: it.toolchain.variables().keys().cloned().collect(),
         }

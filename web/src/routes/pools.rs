@@ -7,6 +7,7 @@ use axum::extract::{Path, Query, State};
 use utoipa_axum::routes;
 use workspace_core::model::*;
 use workspace_core::rules::settings::{PoolFields, SettingsChange};
+use workspace_core::secret::Redactor;
 use workspace_core::store::*;
 
 use super::Routes;
@@ -26,7 +27,8 @@ pub(super) fn routes() -> Routes {
 )]
 async fn list(State(app): State<App>, Query(paging): Query<Paging>) -> Reply<List<PoolView>> {
     let (page, loads) = app.read(move |it, _| Ok((it.pools(paging)?, it.loads()?))).await?;
-    Ok(Json(List::of(page, |pool| view(&pool, &loads))))
+    let redactor = app.redactor();
+    Ok(Json(List::of(page, |pool| view(&pool, &loads, redactor))))
 }
 
 /// Change, enable or disable a pool. No running job is stopped.
@@ -39,16 +41,17 @@ async fn update(
 ) -> Reply<PoolView> {
     app.engine.configure(SettingsChange::SetPool(role, fields), by).await?;
     let loads = app.read(|it, _| it.loads()).await?;
-    Ok(Json(view(app.settings().pool(role)?, &loads)))
+    Ok(Json(view(app.settings().pool(role)?, &loads, app.redactor())))
 }
 
-fn view(pool: &Pool, loads: &HashMap<Role, Load>) -> PoolView {
+fn view(pool: &Pool, loads: &HashMap<Role, Load>, redactor: &Redactor) -> PoolView {
     let Load { running, queued } = loads.get(&pool.role).copied().unwrap_or_default();
     PoolView {
         role: pool.role,
         agent: pool.agent.clone(),
         parallelism: pool.parallelism,
         max_workers: pool.max_workers,
+        launcher: shown(&pool.launcher, redactor),
         enabled: pool.enabled,
         capacity: pool.capacity(),
         running,

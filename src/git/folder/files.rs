@@ -1,0 +1,236 @@
+//! Takes a user's folder from one tree to another, file by file.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fs::{self, File, Permissions};
+use std::io::{self, Write};
+use std::os::unix::ffi::OsStrExt;
+use std::os::unix::fs::{OpenOptionsExt, PermissionsExt, symlink};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use git2::{FileMode, ObjectType, Oid};
+
+use crate::faults::effect;
+use crate::git::command::path_of;
+use crate::git::disk::{self, failed};
+use crate::git::objects::{Objects, oid};
+use crate::model::Tip;
+use crate::{Code, Error, Result};
+
+/// A file is written under this name first. A retry finds one that a crash left.
+const DRAFT: &str = ".workspace-draft";
+
+#[derive(Clone)]
+pub struct Edits {
+    top: PathBuf,
+    pub files: Arc<BTreeMap<PathBuf, Edit>>,
+}
+
+/// `None` where the tree has no file.
+#[derive(Clone, Copy)]
+pub struct Edit {
+    pub old: Option<Version>,
+    pub new: Option<Version>,
+}
+
+#[derive(Clone, Copy)]
+pub struct Version {
+    content: Oid,
+    is_link: bool,
+    pub is_executable: bool,
+}
+
+impl Edit {
+    /// A file becomes a link, or a link a file.
+    pub fn changes_type(&self) -> bool {
+        self.old.zip(self.new).is_some_and(|(old, new)| old.is_link != new.is_link)
+    }
+}
+
+impl Edits {
+    pub async fn between(objects: &Objects, top: &Path, from: &Tip, to: &Tip) -> Result<Self> {
+        let (paths, trees) =
+            (objects.changed(&from.tree, &to.tree).await?, [from, to].map(|it| oid(&it.tree)));
+        let read = move |repo: &git2::Repository| {
+            let (old, new) = (repo.find_tree(trees[0])?, repo.find_tree(trees[1])?);
+            let edit = |path: PathBuf| {
+                let edit = Edit { old: version(&old, &path)?, new: version(&new, &path)? };
+                Ok((path, edit))
+            };
+            paths.into_keys().map(edit).collect()
+        };
+        Ok(Self { top: top.to_owned(), files: Arc::new(objects.with(read).await?) })
+    }
+
+    /// The paths at which the user has something that the change would overwrite. `touched` is
+    /// what their version control calls changed; without one, content decides.
+    pub fn in_the_way(&self, touched: Option<&BTreeSet<PathBuf>>) -> Result<Vec<PathBuf>> {
+        let mut found = BTreeSet::new();
+        for (path, edit) in self.files.iter() {
+            if let Some(obstacle) = self.file_above(path) {
+                found.extend((!self.files.contains_key(obstacle)).then(|| obstacle.to_owned()));
+                continue;
+            }
+            let is_as_tested = match (touched, edit.old) {
+                (Some(touched), Some(_)) => !touched.contains(path),
+                (_, old) => self.holds(path, old)?,
+            };
+            // An earlier try may have written it.
+            if !(is_as_tested || self.holds(path, edit.new)?) {
+                found.insert(path.clone());
+            } else if edit.new.is_some() {
+                found.extend(self.strangers_in(path));
+            }
+        }
+        Ok(found.into_iter().collect())
+    }
+
+    /// A file or link that stands where `path` needs a folder. Nothing is reached through a link.
+    fn file_above<'a>(&self, path: &'a Path) -> Option<&'a Path> {
+        let blocks = |it: &&Path| self.top.join(it).symlink_metadata().is_ok_and(|it| !it.is_dir());
+        folders_of(path).filter(blocks).last()
+    }
+
+    /// What a folder holds besides the files that the change deletes.
+    fn strangers_in(&self, folder: &Path) -> Vec<PathBuf> {
+        let is_folder =
+            |path: &Path| self.top.join(path).symlink_metadata().is_ok_and(|it| it.is_dir());
+        let inside = disk::entries(&self.top.join(folder)).filter(|_| is_folder(folder));
+        let inside = inside.filter_map(|it| Some(folder.join(it.file_name()?)));
+        let strangers = |path: PathBuf| match is_folder(&path) {
+            true => self.strangers_in(&path),
+            false => Vec::from_iter((!self.files.contains_key(&path)).then_some(path)),
+        };
+        inside.flat_map(strangers).collect()
+    }
+
+    /// Permissions do not count: some file systems have none.
+    fn holds(&self, path: &Path, version: Option<Version>) -> Result<bool> {
+        let file = self.top.join(path);
+        let found = file.symlink_metadata().ok().filter(|it| !it.is_dir());
+        let (found, version) = match (found, version) {
+            (Some(found), Some(version)) => (found, version),
+            (found, version) => return Ok(found.is_none() && version.is_none()),
+        };
+        if found.is_symlink() && version.is_link {
+            let target = file.read_link().map_err(failed("read", &file))?;
+            return Ok(Oid::hash_object(ObjectType::Blob, target.as_os_str().as_bytes())?
+                == version.content);
+        }
+        Ok(found.is_file()
+            && !version.is_link
+            && Oid::hash_file(ObjectType::Blob, &file)? == version.content)
+    }
+
+    /// The way back.
+    pub fn reversed(&self) -> Self {
+        let files =
+            self.files.iter().map(|(path, it)| (path.clone(), Edit { old: it.new, new: it.old }));
+        Self { top: self.top.clone(), files: Arc::new(files.collect()) }
+    }
+
+    /// Deletions go first, since a folder may take a file's place or a file a folder's.
+    pub async fn apply(&self, objects: &Objects) -> Result<()> {
+        let edits = self.clone();
+        let apply = move |repo: &git2::Repository| {
+            for (path, _) in edits.files.iter().filter(|(_, it)| it.new.is_none()) {
+                edits.delete(path)?;
+            }
+            for (path, Edit { old, new }) in edits.files.iter() {
+                let Some(new) = new else { continue };
+                let (file, blob) = (edits.top.join(path), repo.find_blob(new.content)?);
+                let mode_changes = old.is_none_or(|old| old.is_executable != new.is_executable);
+                let write = || write(&file, blob.content(), *new, mode_changes);
+                effect(format_args!("write back {file:?}"), write)
+                    .map_err(failed("write", &file))?;
+            }
+            Ok(())
+        };
+        objects.with(apply).await
+    }
+
+    fn delete(&self, path: &Path) -> Result<()> {
+        if self.file_above(path).is_some() {
+            return Ok(());
+        }
+        let file = self.top.join(path);
+        if file.symlink_metadata().is_ok_and(|it| !it.is_dir()) {
+            disk::remove(&file)?;
+        }
+        // Removing a folder fails unless it is empty.
+        folders_of(path).for_each(|folder| drop(fs::remove_dir(self.top.join(folder))));
+        Ok(())
+    }
+}
+
+/// The folders that a relative path is in, innermost first.
+pub fn folders_of(path: &Path) -> impl Iterator<Item = &Path> {
+    path.ancestors().skip(1).filter(|it| !it.as_os_str().is_empty())
+}
+
+fn version(tree: &git2::Tree, path: &Path) -> Result<Option<Version>> {
+    let Some(entry) = tree.get_path(path).ok().filter(|it| it.kind() != Some(ObjectType::Tree))
+    else {
+        return Ok(None);
+    };
+    let is_private = path
+        .iter()
+        .any(|it| [".svn", ".git", "..", DRAFT].iter().any(|name| it.eq_ignore_ascii_case(name)));
+    if is_private || entry.kind() != Some(ObjectType::Blob) {
+        let message = format!(
+            "{} is a submodule or version control's own data, which cannot be written back.",
+            path.display()
+        );
+        return Err(Error::new(Code::Conflict, message)
+            .next("Reopen the requirement, and take it out of the change."));
+    }
+    Ok(Some(Version {
+        content: entry.id(),
+        is_link: entry.filemode() == i32::from(FileMode::Link),
+        is_executable: entry.filemode() == i32::from(FileMode::BlobExecutable),
+    }))
+}
+
+/// A crash leaves the old file or the new. The old one's permissions are kept.
+fn write(file: &Path, content: &[u8], version: Version, mode_changes: bool) -> io::Result<()> {
+    let draft = file.with_file_name(DRAFT);
+    fs::create_dir_all(file.parent().unwrap_or(file))?;
+    let _ = fs::remove_file(&draft);
+    let before = file.symlink_metadata().ok();
+    let replace = || {
+        if version.is_link {
+            symlink(path_of(content), &draft)?;
+        } else {
+            let fresh = if version.is_executable { 0o777 } else { 0o666 };
+            let mut new = File::options().write(true).create_new(true).mode(fresh).open(&draft)?;
+            if let Some(mode) =
+                before.as_ref().filter(|it| it.is_file()).map(|it| it.permissions().mode())
+            {
+                new.set_permissions(Permissions::from_mode(
+                    match (mode_changes, version.is_executable) {
+                        (false, _) => mode,
+                        (true, true) => mode | (mode & 0o444) >> 2,
+                        (true, false) => mode & !0o111,
+                    },
+                ))?;
+            }
+            new.write_all(content)?;
+            new.sync_data()?;
+        }
+        if before.as_ref().is_some_and(|it| it.is_dir()) {
+            remove_empty_folders(file)?;
+        }
+        fs::rename(&draft, file)
+    };
+    replace().inspect_err(|_| drop(fs::remove_file(&draft)))
+}
+
+fn remove_empty_folders(folder: &Path) -> io::Result<()> {
+    for entry in folder.read_dir()? {
+        let entry = entry?;
+        if entry.file_type()?.is_dir() {
+            remove_empty_folders(&entry.path())?;
+        }
+    }
+    fs::remove_dir(folder)
+}

@@ -1,0 +1,218 @@
+//! An SVN working copy, through the user's `svn`.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
+
+use sha2::{Digest, Sha256};
+
+use super::files::{Edit, Edits, folders_of};
+use crate::git::client::Client;
+use crate::git::disk::{self, blocking, failed};
+use crate::git::{Mirror, listed, quoted};
+use crate::{Code, Error, Result};
+
+pub struct Svn<'a> {
+    mirror: &'a Mirror,
+    client: Client<'a>,
+}
+
+/// The first two columns of `svn status`.
+#[derive(Clone, Copy)]
+struct Status {
+    item: char,
+    properties: char,
+}
+
+impl<'a> Svn<'a> {
+    pub fn new(mirror: &'a Mirror, top: &'a Path) -> Self {
+        let client = Client {
+            machine: mirror.machine(),
+            repo: mirror.repo(),
+            folder: top,
+            program: "svn",
+            // English, and file names in any script.
+            variables: &[("LC_ALL", "C.UTF-8"), ("LANGUAGE", "en")],
+            remedy: "Install Subversion 1.9 or later.",
+        };
+        Self { mirror, client }
+    }
+
+    async fn run(&self, words: &[&str]) -> Result<String> {
+        let ran = self.client.run(&[&["--non-interactive"], words].concat(), b"").await?;
+        ran.map_err(|said| {
+            let top = quoted(self.client.folder);
+            let mentions = |codes: &[&str]| codes.iter().any(|code| said.contains(code));
+            let (code, next) = if mentions(&["E170001", "E215004"]) {
+                (
+                    Code::SignIn,
+                    format!(
+                        "Run `svn status -u {top}` in a terminal, and let svn store your password."
+                    ),
+                )
+            } else if mentions(&["E155004", "E155037"]) {
+                (Code::Remote, format!("Run `svn cleanup {top}`, then try again."))
+            } else if mentions(&["E165001"]) {
+                (Code::PushRefused, "Satisfy the hook that refused it, then try again.".into())
+            } else {
+                (Code::Remote, "Mend what svn names, then try again.".into())
+            };
+            Error::new(code, format!("`svn {}` failed: {said}", words[0])).next(next)
+        })
+    }
+
+    /// Runs a command on exactly these paths, unless there are none.
+    async fn on_paths<'p>(
+        &self,
+        words: &[&str],
+        paths: impl Iterator<Item = &'p Path>,
+    ) -> Result<()> {
+        // Without the last `@`, one in a name would be taken for a revision.
+        let lines: String = paths.map(|it| format!("./{}@\n", it.display())).collect();
+        if lines.is_empty() {
+            return Ok(());
+        }
+        let file = self.mirror.cache("svn-targets");
+        let name = file.to_string_lossy().into_owned();
+        blocking(move || disk::write(&file, lines.as_bytes())).await?;
+        self.run(&[words, &["--targets", &name]].concat()).await.map(drop)
+    }
+
+    /// Changes whenever an update, a switch or a commit changes a pristine file.
+    pub async fn fingerprint(&self) -> Result<String> {
+        let mut hash = Sha256::new();
+        for item in ["last-changed-revision", "url"] {
+            hash.update(self.run(&["info", "--recursive", "--show-item", item, "."]).await?);
+        }
+        Ok(hex::encode(hash.finalize()))
+    }
+
+    /// The files as SVN has them, without the user's uncommitted edits.
+    pub async fn export(&self, to: &Path) -> Result<()> {
+        let parent = to.parent().unwrap_or(to);
+        tokio::fs::create_dir_all(parent).await.map_err(failed("create", parent))?;
+        let words =
+            ["export", "--quiet", "--revision", "BASE", "--ignore-externals", "--ignore-keywords"];
+        self.run(&[&words[..], &[".", &format!("{}@", to.display())]].concat()).await.map(drop)
+    }
+
+    async fn status(&self) -> Result<BTreeMap<PathBuf, Status>> {
+        let listing = self.run(&["status", "--no-ignore", "--ignore-externals"]).await?;
+        let entry = |line: &str| {
+            let (columns, path) = line.split_at_checked(8)?;
+            let &[item, properties, .., b' '] = columns.as_bytes() else { return None };
+            Some((path.into(), Status { item: item.into(), properties: properties.into() }))
+        };
+        Ok(listing.lines().filter_map(entry).collect())
+    }
+
+    /// Gives the newest revision, unless the server has changes that the working copy lacks.
+    async fn check_up_to_date(&self) -> Result<String> {
+        let listing =
+            self.run(&["status", "--show-updates", "--quiet", "--ignore-externals"]).await?;
+        let behind = listing.lines().filter(|it| it.as_bytes().get(8) == Some(&b'*'));
+        let behind: Vec<PathBuf> = behind.filter_map(|it| Some(it.get(21..)?.into())).collect();
+        let top = self.client.folder;
+        if !behind.is_empty() {
+            let message =
+                format!("The working copy {} is out of date: {}.", top.display(), listed(&behind));
+            return Err(Error::new(Code::Remote, message).next(format!(
+                "Run `svn update {}`, then try again. What that brings is tested first.",
+                quoted(top)
+            )));
+        }
+        let newest = listing.lines().find_map(|it| it.strip_prefix("Status against revision:"));
+        newest
+            .map(|it| it.trim().to_owned())
+            .ok_or_else(|| Error::internal("svn named no revision"))
+    }
+
+    /// The paths that have uncommitted changes.
+    pub async fn touched_if_up_to_date(&self) -> Result<BTreeSet<PathBuf>> {
+        self.check_up_to_date().await?;
+        let status = self.status().await?.into_iter();
+        Ok(status.filter(|(_, it)| (it.item, it.properties) != (' ', ' ')).map(|it| it.0).collect())
+    }
+
+    /// Writes the files and commits them, and nothing else. A commit that fails is undone.
+    pub async fn commit(&self, edits: Edits, message: &str) -> Result<()> {
+        // This changes no file. A folder can be deleted only at the revision of all that it holds.
+        let newest = self.check_up_to_date().await?;
+        self.run(&["update", "--quiet", "--ignore-externals", "--revision", &newest]).await?;
+        let committed = async {
+            let targets = self.stage(&edits).await?;
+            let words =
+                ["commit", "--depth", "empty", "--force-log", "--encoding", "UTF-8", "-m", message];
+            self.on_paths(&words, targets.iter().map(PathBuf::as_path)).await
+        };
+        let Err(cause) = committed.await else { return Ok(()) };
+        match self.undo(&edits).await {
+            Ok(()) => Err(cause),
+            Err(left) => {
+                let message = format!("{cause}\nThe change is still in the working copy: {left}");
+                Err(Error { message, ..cause })
+            }
+        }
+    }
+
+    /// The changed files and the folders that they are in, with their status, outermost first.
+    async fn status_of(&self, edits: &Edits) -> Result<Vec<(PathBuf, Status)>> {
+        let folders: BTreeSet<&Path> = edits.files.keys().flat_map(|it| folders_of(it)).collect();
+        let ours = |(path, status): &(PathBuf, Status)| {
+            // A folder that is merely there keeps the user's changes to its properties.
+            edits.files.contains_key(path) || folders.contains(&**path) && status.item != ' '
+        };
+        Ok(self.status().await?.into_iter().filter(ours).collect())
+    }
+
+    /// Writes the files, tells svn of new and deleted ones, and gives what is to be committed.
+    async fn stage(&self, edits: &Edits) -> Result<Vec<PathBuf>> {
+        edits.apply(&self.mirror.objects).await?;
+        let status = self.status_of(edits).await?;
+        // Missing, or of another type now.
+        let gone = status.iter().filter(|(path, it)| {
+            matches!(it.item, '!' | '~')
+                || it.item == 'M' && edits.files.get(path).is_some_and(Edit::changes_type)
+        });
+        self.on_paths(&["delete", "--force", "--keep-local"], outermost(gone.map(|it| &*it.0)))
+            .await?;
+
+        let having = |wanted: fn(&Edit) -> bool| {
+            edits.files.iter().filter(move |(_, it)| wanted(it)).map(|(path, _)| &**path)
+        };
+        let is_new = |it: &Edit| it.new.is_some() && (it.old.is_none() || it.changes_type());
+        let new = having(is_new).flat_map(|it| folders_of(it).chain([it]));
+        // Outermost first, and those that are versioned already are passed over.
+        let add = ["add", "--force", "--depth", "empty", "--no-ignore"];
+        self.on_paths(&add, new.collect::<BTreeSet<_>>().into_iter()).await?;
+        let gains = |it: &Edit| {
+            it.old.zip(it.new).is_some_and(|(old, new)| !old.is_executable && new.is_executable)
+        };
+        let loses = |it: &Edit| {
+            !it.changes_type()
+                && it
+                    .old
+                    .zip(it.new)
+                    .is_some_and(|(old, new)| old.is_executable && !new.is_executable)
+        };
+        self.on_paths(&["propset", "svn:executable", "*"], having(gains)).await?;
+        for path in having(loses) {
+            self.run(&["propdel", "svn:executable", &format!("./{}@", path.display())]).await?;
+        }
+        Ok(self.status_of(edits).await?.into_iter().map(|it| it.0).collect())
+    }
+
+    /// Every one of these paths was as SVN has it before we wrote.
+    async fn undo(&self, edits: &Edits) -> Result<()> {
+        let status = self.status_of(edits).await?;
+        edits.reversed().apply(&self.mirror.objects).await?;
+        let versioned = status.iter().filter(|(_, it)| !matches!(it.item, '?' | 'I'));
+        self.on_paths(&["revert", "--depth", "infinity"], outermost(versioned.map(|it| &*it.0)))
+            .await
+    }
+}
+
+fn outermost<'a>(paths: impl Iterator<Item = &'a Path>) -> impl Iterator<Item = &'a Path> {
+    let all: BTreeSet<&Path> = paths.collect();
+    let outer = all.iter().filter(|path| !folders_of(path).any(|folder| all.contains(folder)));
+    outer.copied().collect::<Vec<_>>().into_iter()
+}

@@ -1,0 +1,73 @@
+//! The ways of publishing other than a push to the target.
+
+mod document;
+mod forge;
+pub mod requests;
+
+use super::Lane;
+use super::site::{Site, integrated};
+use crate::model::*;
+use crate::{Code, Result};
+
+pub use document::write as write_documents;
+
+/// A pull request that is open stays the way, whatever the repo's setting has become.
+pub fn way(site: &Site, repo: &ReleaseRepo) -> Deliver {
+    if repo.has_live_request() { Deliver::Pr } else { site.repo().deliver }
+}
+
+/// The target's tip, for comparing with what was tested. Edits in a plain folder do not move it:
+/// like those in a checkout, they stay where they are, and matter only where they overlap.
+pub async fn current_target(site: &Site, repo: &ReleaseRepo) -> Result<Tip> {
+    match site.repo().kind {
+        RepoKind::Plain => site.mirror.target(&repo.target).await,
+        RepoKind::Git | RepoKind::Svn => site.sync(&repo.target).await,
+    }
+}
+
+/// Refuses a repo that could not take the release now.
+pub async fn check(site: Site, repo: &ReleaseRepo) -> Result<()> {
+    let (_, Integration { target, release, .. }) = integrated(repo)?;
+    match (way(&site, repo), site.mirror.folder()) {
+        _ if release.tree == target.tree => {}
+        (Deliver::Document, _) => {}
+        (Deliver::Pr, _) => forge::Forge::of(&site).check_access().await?,
+        (Deliver::Merge, Some(folder)) => folder.check(target, release).await?,
+        (Deliver::Merge, None) => {
+            for checkout in site.mirror.checkouts_of(&repo.target).await? {
+                checkout.check(target, release).await?;
+            }
+        }
+    }
+    Ok(())
+}
+
+/// Publishes to a plain folder or an SVN working copy. Gives a drift if its target has just moved.
+pub async fn write_back(
+    site: &Site,
+    repo: &ReleaseRepo,
+    to: &Tip,
+    message: &str,
+) -> Result<Option<Drift>> {
+    let (from, _turn) = (&integrated(repo)?.1.target, site.turn(Lane::Git).await?);
+    let Some(folder) = site.mirror.folder() else { return Ok(None) };
+    if site.mirror.target(&repo.target).await?.commit != from.commit {
+        return Ok(Some(Drift::Target { repo: repo.repo.clone() }));
+    }
+    site.note(Note::Pushing(to.commit.clone())).await?;
+    if let Err(cause) = folder.write_back(from, to, message).await {
+        // After any other failure, files may be written or the server may have the commit.
+        if matches!(cause.code, Code::Dirty | Code::PushRefused | Code::SignIn) {
+            site.note(Note::NotPushed).await?;
+        }
+        return Err(cause);
+    }
+    site.note(Note::Published(to.commit.clone())).await.map(|()| None)
+}
+
+/// The delivery report, as it stood when the publish began.
+async fn report(site: &Site, release: &Release) -> Result<String> {
+    let report = release.confirmation.as_ref().and_then(|it| it.report.as_deref());
+    let redactor = super::site::redactor(site.machine(), site.repo()).await?;
+    Ok(redactor.redact(report.unwrap_or(&release.title)).into_owned())
+}
