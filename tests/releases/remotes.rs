@@ -1,8 +1,9 @@
 //! Remotes that are reached through the user's git, and that hang, refuse or vanish.
 
 use std::fs;
-use std::io::{BufRead, BufReader, Write};
-use std::net::TcpListener;
+use std::io::{BufRead, BufReader, Read, Write};
+use std::net::{TcpListener, TcpStream};
+use std::process::{Command, Stdio};
 
 use crate::harness::*;
 use crate::{assert_says, at_the_gate};
@@ -49,33 +50,58 @@ fn while_a_remote_hangs_other_repos_work_and_a_cancel_ends_the_wait() {
     world.wait("ssh has ended", || !is_alive(pid));
 }
 
-#[test]
-fn an_http_remote_that_wants_a_password_never_prompts() {
+/// Serves the world's repos on loopback, through `git http-backend`, to `me:right` alone.
+fn serve(world: &World) -> String {
     let server = TcpListener::bind("127.0.0.1:0").unwrap();
-    let url = format!("http://{}/app.git", server.local_addr().unwrap());
-    std::thread::spawn(move || {
-        for mut stream in server.incoming().flatten() {
-            BufReader::new(&stream).lines().map_while(Result::ok).find(String::is_empty);
-            let reply = "HTTP/1.1 401 Unauthorized\r\nWWW-Authenticate: Basic realm=\"git\"\r\n\
-                Content-Length: 0\r\nConnection: close\r\n\r\n";
-            let _ = stream.write_all(reply.as_bytes());
-        }
-    });
+    let url = format!("http://{}", server.local_addr().unwrap());
+    let mut backend = world.tool("git");
+    backend.arg("http-backend").env("GIT_PROJECT_ROOT", world.path(""));
+    backend.env("GIT_HTTP_EXPORT_ALL", "1").env("REMOTE_USER", "me");
+    std::thread::spawn(move || server.incoming().flatten().for_each(|it| answer(it, &mut backend)));
+    url
+}
+
+fn answer(mut stream: TcpStream, backend: &mut Command) {
+    let mut request = BufReader::new(stream.try_clone().unwrap());
+    let lines = request.by_ref().lines().map_while(Result::ok);
+    let head: Vec<_> = lines.take_while(|line| !line.is_empty()).collect();
+    let header = |name: &str| head.iter().find_map(|it| it.strip_prefix(name)).unwrap_or_default();
+    let mut body = vec![0; header("Content-Length: ").parse().unwrap_or(0)];
+    request.read_exact(&mut body).unwrap();
+    if header("Authorization: ") != "Basic bWU6cmlnaHQ=" {
+        let reply = "HTTP/1.0 401 Unauthorized\r\nWWW-Authenticate: Basic realm=\"git\"\r\n\r\n";
+        return stream.write_all(reply.as_bytes()).unwrap();
+    }
+    let words: Vec<_> = head[0].split(' ').collect();
+    let (path, query) = words[1].split_once('?').unwrap_or((words[1], ""));
+    backend.env("REQUEST_METHOD", words[0]).env("PATH_INFO", path).env("QUERY_STRING", query);
+    backend.env("CONTENT_TYPE", header("Content-Type: "));
+    let mut running = backend.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+    running.stdin.take().unwrap().write_all(&body).unwrap();
+    let reply = running.wait_with_output().unwrap().stdout;
+    stream.write_all(&[b"HTTP/1.0 200 OK\r\n", reply.as_slice()].concat()).unwrap();
+}
+
+#[test]
+fn an_http_remote_never_prompts_and_is_reached_with_the_users_credential_helper() {
     let mut world = World::empty();
-    let askpass = world.script("askpass", "touch \"$HOME/prompted\"");
+    let askpass = world.script("askpass", "touch \"$HOME/prompted\"; echo right");
     world.variables.insert("GIT_ASKPASS", askpass.into());
-    let error = world.refused(format!("repo add app {url}"), "remote");
+    world.add_agent("scripted");
+    let (app, url) = (world.remote("app"), serve(&world) + "/app.git");
+    let add = format!("repo add app {url} --test 'sh test.sh'");
+    let error = world.refused(&add, "remote");
     assert_says(&error, &[&url, "wants a user name and password", "credential helper"]);
     assert!(!world.path("user/prompted").exists());
     assert!(world.entries("home/work/repos").is_empty());
 
-    world.script(
-        "git-credential-mine",
-        "touch \"$HOME/asked\"; echo username=me; echo password=wrong",
-    );
+    world.script("git-credential-mine", "echo username=me; echo password=right");
     world.repo_at("").git("config --global credential.helper mine");
-    world.refused(format!("repo add app {url}"), "remote");
-    assert!(world.path("user/asked").exists());
+    world.ok(add);
+    world.start("pay");
+    world.ship("pay");
+    assert_published_as_tested(&world.release("pay"), "app", &app);
+    world.ok("release verify pay");
 }
 
 #[test]

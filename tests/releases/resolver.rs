@@ -206,3 +206,55 @@ fn a_member_that_conflicts_with_both_takes_in_the_target_first() {
     );
     assert_eq!(app.on_main("list"), "from a\nfrom b");
 }
+
+#[test]
+fn resolutions_that_keep_failing_their_review_end_with_a_person() {
+    let (world, app) = rivals();
+    world.agent.on("resolve_conflict", writes(&[("README.md", "from b\n")]));
+    world.agent.on("final_review", |_| failed_review("high", "The work of a is lost"));
+    world.ok(CREATE);
+    assert_says(&world.blocked("a", "conflict_rounds"), &["3 tries", "artifact show"]);
+    assert!(world.test_runs("rel").is_empty());
+    assert_contains(world.worktree_of(&world.release("rel"), "app").read("README.md"), "<<<<<<<");
+
+    world.ok("release drop-culprits rel");
+    world.publish("a");
+    assert_eq!(app.on_main("README.md"), "from a");
+}
+
+#[test]
+fn ship_stays_attached_while_a_conflict_with_the_target_is_resolved() {
+    let (world, app) = World::with_app();
+    let held = world.agent.hold("implement");
+    world.start("pay");
+    world.approve_designs("pay");
+    let coder = held.arrived();
+    app.commit("pay.txt", "from a colleague\n");
+    world.agent.once("resolve_conflict", writes(&[("pay.txt", "from both\n")]));
+    let shipped = std::thread::scope(|scope| {
+        let attached = scope.spawn(|| world.run("ship --resume pay"));
+        coder.proceed();
+        attached.join().unwrap()
+    });
+    assert_contains(shipped.exits(3).stdout, "Confirm the publish");
+    world.publish("pay");
+    assert_eq!(app.read("pay.txt"), "from both\n");
+}
+
+#[test]
+fn after_a_partial_publish_the_release_itself_resolves_a_conflict_with_a_target() {
+    let (world, [_, web]) = World::with_remotes(["api", "web"]);
+    world.developed("pay", "--repo api --repo web --ship");
+    let protection = world.protect(&web);
+    world.answer("pay", PUBLISH, json!({"confirm": true}));
+    world.blocked("pay", "failure");
+    std::fs::remove_file(protection).unwrap();
+    let feature = web.git("rev-parse feature/pay");
+    world.push_to(&web, "main", "pay.txt", "from a colleague\n");
+    world.agent.once("resolve_conflict", writes(&[("pay.txt", "from both\n")]));
+    world.run("release reconcile pay").exits(3);
+    world.publish("pay");
+    assert_eq!(web.on_main("pay.txt"), "from both");
+    assert_eq!(web.git("rev-parse feature/pay"), feature);
+    world.ok("release verify pay");
+}
