@@ -41,9 +41,13 @@ impl Redactor {
 
     /// Borrows exactly when the text holds no secret.
     pub fn redact<'t>(&self, text: &'t str) -> Cow<'t, str> {
+        mask(text, self.find(text).collect())
+    }
+
+    /// Where the secrets are, in no order. They may overlap.
+    pub fn find(&self, text: &str) -> impl Iterator<Item = Range<usize>> {
         let known = self.known.find_iter(text).map(|it| it.range());
-        let tokens = TOKEN.find_iter(text).map(|it| it.range());
-        mask(text, known.chain(tokens).chain(url_credentials(text)).collect())
+        known.chain(TOKEN.find_iter(text).map(|it| it.range())).chain(url_credentials(text))
     }
 
     pub fn redact_json(&self, value: &mut Value) {

@@ -42,7 +42,7 @@ impl Worktree {
             return Ok(Attempt::Done);
         }
         let words = [&["commit", "--quiet"], options].concat();
-        let ran = self.git.feed(&words, input.replace('\0', "").as_bytes()).await?;
+        let ran = self.hooked().await?.feed(&words, input.replace('\0', "").as_bytes()).await?;
         match ran.exit {
             Some(0) => Ok(Attempt::Done),
             _ => self.explain(&ran).await,
@@ -60,7 +60,8 @@ impl Worktree {
         self.make_way(commit).await?;
         let message = format!("--message={}", message.replace('\0', ""));
         let words = ["merge", "--quiet", "--no-edit", "--no-autostash", "--no-log", &message];
-        let ran = self.git.attempt(&[&words, options, &[commit.as_str()]].concat()).await?;
+        let ran =
+            self.hooked().await?.attempt(&[&words, options, &[commit.as_str()]].concat()).await?;
         if ran.succeeded() {
             return Ok(Attempt::Done);
         }
@@ -91,7 +92,7 @@ impl Worktree {
     pub async fn pick(&self, commit: &Sha) -> Result<Attempt> {
         self.make_way(commit).await?;
         let words = ["cherry-pick", "--mainline=1", "--allow-empty-message", commit.as_str()];
-        let ran = self.git.attempt(&words).await?;
+        let ran = self.hooked().await?.attempt(&words).await?;
         if ran.succeeded() {
             return Ok(Attempt::Done);
         }
@@ -119,7 +120,7 @@ impl Worktree {
         blocking(move || disk::write(&path, text.as_bytes())).await?;
         let file = file.to_string_lossy();
         let hook = ["hook", "run", "--ignore-missing", "commit-msg", "--", &file];
-        let ran = self.git.attempt(&hook).await?;
+        let ran = self.hooked().await?.attempt(&hook).await?;
         match ran.exit {
             Some(0) => {}
             Some(_) => return Ok(Err(ran.said())),

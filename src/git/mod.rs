@@ -11,6 +11,8 @@ mod disk;
 mod edits;
 mod folder;
 mod forecast;
+mod hooks;
+mod leaks;
 mod mirror;
 mod objects;
 mod patches;

@@ -85,7 +85,7 @@ impl Worktree {
                 listed.lines().find_map(|it| it.strip_prefix("@\t")?.strip_suffix(" (push)"));
             url = found.map_or(url, String::from);
         }
-        Ok(self.git.clone().config_from_variable(&format!("url.{url}.insteadOf"), NO_PUSH))
+        Ok(self.hooked().await?.config_from_variable(&format!("url.{url}.insteadOf"), NO_PUSH))
     }
 }
 

@@ -47,7 +47,7 @@ pub(super) fn read(repo: &Repository, tree: &Tree, path: &Path) -> Option<Vec<u8
 }
 
 /// Every entry of a tree, at any depth.
-fn flatten(repo: &Repository, tree: &Tree) -> Result<Index> {
+pub(super) fn flatten(repo: &Repository, tree: &Tree) -> Result<Index> {
     let mut index = Index::new_ext(repo.object_format())?;
     index.read_tree(tree)?;
     Ok(index)

@@ -170,6 +170,8 @@ pub enum Feedback {
         output: String,
     },
     NoChange,
+    /// Its commits add secrets, in these places.
+    Secret(String),
     /// The merge of `merging` stopped at conflicts.
     Conflict,
     Person(String),

@@ -41,7 +41,7 @@ pub enum Task {
     /// Begins the merge of a work's `merging`, and leaves it open. Ends in [`Outcome::TakenIn`].
     TakeIn { step: Option<String> },
     /// Commits and pushes the feature branches. Ends in [`Outcome::Pushed`], or with nothing
-    /// pushed in [`Outcome::Unreviewed`].
+    /// pushed in [`Outcome::Unreviewed`] or [`Outcome::Leaks`].
     Finish { message: String },
     /// Removes a finished requirement's worktrees, unless one is dirty.
     Cleanup,
@@ -163,6 +163,7 @@ pub enum Outcome {
     Pushed(PerRepo<Change>),
     /// An AI-native requirement's tree is not the one that its final review saw.
     Unreviewed,
+    Leaks(Vec<Leak>),
     Integrated(PerRepo<Result<Integration, Conflict>>),
     Tested(PerRepo<Tested>),
     Blamed {

@@ -59,6 +59,10 @@ pub struct Requirement {
     /// How many more jobs a person has allowed although the budget is spent.
     pub runs_over_budget: u32,
     pub waivers: Vec<Waiver>,
+    /// What the last finish refused to push.
+    pub leaks: Vec<Leak>,
+    /// False alarms.
+    pub waived_leaks: Vec<Leak>,
     pub block: Option<Block>,
     /// Steps run at once, so several can be blocked. These come up once `block` is lifted.
     pub later_blocks: Vec<Block>,
@@ -104,6 +108,8 @@ impl Requirement {
             runs: Rounds::default(),
             runs_over_budget: 0,
             waivers: Vec::new(),
+            leaks: Vec::new(),
+            waived_leaks: Vec::new(),
             block: None,
             later_blocks: Vec::new(),
             standing: Standing::new(now),

@@ -66,6 +66,10 @@ pub struct Repo {
     pub forge: Option<Forge>,
     /// How many test runs of this repo may go at once.
     pub parallel_tests: u32,
+    /// `setup`, `check` and the tests can write only where they must, if the OS can enforce that.
+    pub sandbox: bool,
+    /// More places that they may write to.
+    pub writable: Vec<String>,
     pub toolchain: Toolchain,
 }
 
@@ -87,6 +91,8 @@ impl Repo {
             deliver: Deliver::Merge,
             forge: None,
             parallel_tests: 1,
+            sandbox: true,
+            writable: Vec::new(),
             toolchain: Toolchain::default(),
         }
     }

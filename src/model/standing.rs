@@ -90,7 +90,7 @@ impl Block {
         match self.reason {
             ReviewRounds => &[WayOn::Rounds, WayOn::Waive],
             CheckRounds | BugRounds | ConflictRounds | RunCap | Budget => &[WayOn::Rounds],
-            RedTarget => &[WayOn::Retry, WayOn::Waive],
+            RedTarget | Secret => &[WayOn::Retry, WayOn::Waive],
             _ => &[WayOn::Retry],
         }
     }
@@ -119,6 +119,8 @@ words!(BlockReason {
     Conflict,
     /// The coder has used up its tries at a conflict.
     ConflictRounds,
+    /// A commit that is about to be pushed adds a secret.
+    Secret,
     /// The failing tests also fail on the target.
     RedTarget,
     /// The target fails by itself, in a way that no test's name explains.

@@ -5,6 +5,7 @@ mod environment;
 pub mod keeper;
 pub mod os;
 pub mod prefix;
+pub mod sandbox;
 mod strays;
 
 use std::ffi::OsString;

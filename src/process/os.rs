@@ -32,9 +32,16 @@ mod platform {
     }
 
     /// Whether this process started `pid`, directly or not.
-    pub fn is_descendant(pid: i32) -> bool {
+    fn is_descendant(pid: i32) -> bool {
         let me = getpid().as_raw_pid();
         iter::successors(parent(pid), |pid| parent(*pid)).any(|ancestor| ancestor == me)
+    }
+
+    /// Whether this daemon started `pid`, or an earlier one of the home did.
+    pub fn is_ours(pid: i32, home: &Path) -> bool {
+        let home = home.canonicalize().unwrap_or_default();
+        let mut ancestors = iter::successors(parent(pid), |pid| parent(*pid));
+        is_descendant(pid) || ancestors.any(|it| is_keeper(it) && works_in(it, &home))
     }
 
     /// Whether `pid` runs for this process through a launcher, such as `srun`, that has another
@@ -52,17 +59,24 @@ mod platform {
         str::from_utf8(mark).ok()?.parse().ok()
     }
 
+    fn is_keeper(pid: i32) -> bool {
+        words(pid).split(|byte| *byte == 0).nth(1) == Some(MODE.as_bytes())
+    }
+
+    fn works_in(pid: i32, folder: &Path) -> bool {
+        fs::read_link(format!("/proc/{pid}/cwd")).is_ok_and(|it| it.starts_with(folder))
+    }
+
     /// The processes in or below a folder whose keeper is gone, with their descendants and the
     /// rest of that keeper's session. Only they have their variables read.
     pub fn strays(folder: &Path) -> Vec<Pid> {
         let me = getpid().as_raw_pid();
         let lost_keeper = |pid: i32| {
-            fs::read_link(format!("/proc/{pid}/cwd")).ok().filter(|it| it.starts_with(folder))?;
             let keeper = keeper_of(pid)?;
-            let lives = words(keeper).split(|byte| *byte == 0).nth(1) == Some(MODE.as_bytes());
-            (!lives).then_some((pid, keeper))
+            (!is_keeper(keeper)).then_some((pid, keeper))
         };
-        let (found, keepers): (Vec<_>, Vec<_>) = pids().filter_map(lost_keeper).unzip();
+        let (found, keepers): (Vec<_>, Vec<_>) =
+            pids().filter(|pid| works_in(*pid, folder)).filter_map(lost_keeper).unzip();
         if found.is_empty() {
             return Vec::new();
         }
@@ -149,8 +163,13 @@ mod platform {
         false
     }
 
-    /// Ancestry is lost here when a parent exits, so it tells nothing.
-    pub fn is_descendant(_pid: i32) -> bool {
-        false
+    /// Ancestry is lost here when a parent exits, so a process that detaches is not recognised.
+    pub fn is_ours(pid: i32, _home: &Path) -> bool {
+        let parent = |pid: &i32| {
+            let mut ps = std::process::Command::new("/bin/ps");
+            let listed = ps.args(["-o", "ppid=", "-p", &pid.to_string()]).output().ok()?;
+            str::from_utf8(&listed.stdout).ok()?.trim().parse().ok().filter(|it| *it > 1)
+        };
+        std::iter::successors(parent(&pid), parent).any(|it| it as u32 == std::process::id())
     }
 }

@@ -46,6 +46,10 @@ pub struct RepoFields {
     /// The path is a folder with no version control. Only when the repo is added.
     pub plain: Option<bool>,
     pub parallel_tests: Option<u32>,
+    /// Whether `setup`, `check` and the tests are confined.
+    pub sandbox: Option<bool>,
+    /// Absolute paths that they may write to as well.
+    pub writable: Option<Vec<String>>,
     pub toolchain: Option<Toolchain>,
 }
 
@@ -265,6 +269,12 @@ impl RepoFields {
                 .next("Remove it, and add it again."));
         }
         let copy = self.copy.unwrap_or(repo.copy).into_iter().filter(|it| !it.is_empty());
+        let mut writable = self.writable.unwrap_or(repo.writable);
+        writable.retain(|it| !it.is_empty());
+        if let Some(path) = writable.iter().find(|it| !it.starts_with('/') || it.contains('\0')) {
+            return Err(Error::invalid(format!("{path:?} is not an absolute path."))
+                .next("Name each writable folder by its whole path."));
+        }
         Ok(Repo {
             remote,
             base: self.base.unwrap_or(repo.base),
@@ -272,6 +282,8 @@ impl RepoFields {
             forge: self.forge.or(repo.forge),
             copy: copy.collect(),
             squash: self.squash.unwrap_or(repo.squash),
+            sandbox: self.sandbox.unwrap_or(repo.sandbox),
+            writable,
             parallel_tests: text::positive(
                 "number of test runs",
                 self.parallel_tests.unwrap_or(repo.parallel_tests),

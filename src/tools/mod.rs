@@ -10,6 +10,7 @@ mod report;
 mod run;
 mod scan;
 mod weakening;
+mod writable;
 
 pub(crate) use copy::copied_settings;
 pub use copy::{check_globs, copied};
@@ -19,6 +20,7 @@ pub use run::{Purpose, run};
 pub(crate) use scan::is_env_file;
 pub use scan::{Files, Scan, infer_test, scan};
 pub use weakening::Weakenings;
+pub use writable::is_confined;
 
 /// A file's text, with or without a BOM, in UTF-8 or UTF-16.
 fn decode(bytes: &[u8]) -> String {

@@ -29,7 +29,7 @@ pub async fn provision(
     let due = due.map_err(|error| error.entity("repo", &repo.name))?;
     let (Some(setup), Some(stamp)) = (&repo.setup, due) else { return Ok(()) };
 
-    let result = run(machine, repo, worktree, setup, Purpose::Check).await?;
+    let result = run(machine, repo, worktree, setup, Purpose::Setup).await?;
     if result.verdict != Verdict::Passed {
         return Err(failure(repo, &result));
     }

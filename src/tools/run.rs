@@ -6,18 +6,19 @@ use std::time::Instant;
 use tokio::task::spawn_blocking;
 
 use super::report::{self, Report, junit};
-use super::{environment, output};
+use super::{environment, output, writable};
 use crate::limits::{MIB, excerpt};
 use crate::model::{Repo, TestResult, Verdict};
 use crate::process::Spec;
 use crate::secret::Redactor;
-use crate::{Machine, Result};
+use crate::{Error, Machine, Result};
 
 /// The most output that is read for counts.
 const READ_BYTES: usize = 16 * MIB;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Purpose {
+    Setup,
     /// The command need not run any test.
     Check,
     Test,
@@ -32,19 +33,24 @@ pub async fn run(
     purpose: Purpose,
 ) -> Result<TestResult> {
     let owned = (machine.clone(), repo.clone(), worktree.to_owned());
-    let (environment, redactor, reports) = spawn_blocking(move || {
+    let (environment, places, redactor, reports) = spawn_blocking(move || {
         let (machine, repo, worktree) = &owned;
-        let environment = environment(machine, repo, worktree);
-        (environment, Redactor::for_repo(machine, repo), junit::Watch::start(worktree))
+        let environment = environment(machine, repo, worktree)?;
+        let places = writable::places(machine, repo, worktree, &environment, purpose);
+        let redactor = Redactor::for_repo(machine, repo);
+        Ok::<_, Error>((environment, places, redactor, junit::Watch::start(worktree)))
     })
-    .await?;
+    .await??;
+    // One pipe for both streams keeps them in order.
+    let words = ["/bin/sh", "-c", r#"exec /bin/sh -c -- "$0" sh 2>&1"#, command];
+    let (words, confined) = (words.map(Into::into).into(), places.as_ref().map(|_| repo.clone()));
     let spec = Spec {
-        // One pipe for both streams keeps them in order.
-        words: ["/bin/sh", "-c", r#"exec /bin/sh -c -- "$0" sh 2>&1"#, command]
-            .map(Into::into)
-            .into(),
+        words: match places {
+            Some(places) => machine.launcher.confined(places, words),
+            None => words,
+        },
         folder: worktree.to_owned(),
-        environment: environment?,
+        environment,
         exclusive: Some(worktree.to_owned()),
     };
     let started = Instant::now();
@@ -65,6 +71,8 @@ pub async fn run(
         }
         let verdict = verdict(ran.exit, &report, purpose);
         let (counts, failing, all_named) = report.finish(verdict);
+        let advice = confined.filter(|_| verdict != Verdict::Passed);
+        let advice = advice.and_then(|repo| writable::advice(&repo, &text)).unwrap_or_default();
         TestResult {
             command: redactor.redact(&command).into(),
             verdict,
@@ -72,7 +80,7 @@ pub async fn run(
             counts,
             failing: failing.iter().map(|name| redactor.redact(name).into_owned()).collect(),
             all_named,
-            output: output::shorten(&text, verdict),
+            output: output::shorten(&text, verdict) + &advice,
             duration_ms,
         }
     };
@@ -85,7 +93,7 @@ pub(super) fn verdict(exit: Option<i32>, report: &Report, purpose: Purpose) -> V
         Some(126 | 127) => Verdict::CannotStart,
         Some(exit) if report.ran_nothing(exit) => match purpose {
             Purpose::Test => Verdict::NoTests,
-            Purpose::Check => Verdict::Passed,
+            Purpose::Setup | Purpose::Check => Verdict::Passed,
         },
         Some(0) => Verdict::Passed,
         Some(_) => Verdict::Failed,

@@ -50,6 +50,7 @@ impl Site {
         let url = checkout.to_str().unwrap().to_owned();
         let mut repo = Repo::new("api".parse().unwrap(), url.clone(), "main".parse().unwrap());
         repo.copy_from = Some(url);
+        repo.sandbox = false;
         Self { root, machine, repo, checkout, worktree }
     }
 

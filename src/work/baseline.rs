@@ -58,7 +58,8 @@ pub async fn remember(
 
 fn cache(site: &Site, tip: &Tip, command: Option<&str>) -> Result<PathBuf> {
     let repo = site.repo();
-    let inputs = (&tip.tree, command, &repo.setup, &repo.copy, &repo.toolchain);
+    let sandbox = (repo.sandbox, &repo.writable);
+    let inputs = (&tip.tree, command, &repo.setup, &repo.copy, &repo.toolchain, sandbox);
     let inputs = serde_json::to_vec(&inputs).map_err(Error::internal)?;
     Ok(site.mirror.cache(&format!("baselines/{}", hex::encode(Sha256::digest(inputs)))))
 }

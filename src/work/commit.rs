@@ -1,6 +1,6 @@
 //! Commits a coder's work, and checks it.
 
-use super::gather::gather;
+use super::gather::{gather, recommit};
 use super::site::{Site, each, features, prepared, redactor};
 use super::{Context, take_in};
 use crate::git::{Attempt, Worktree};
@@ -21,6 +21,10 @@ pub async fn commit(
         let attempt = match merging {
             Some(merging) => take_in::conclude(&worktree, feature, merging, message).await?,
             None => gather(&worktree, feature, requirement.mode, message).await?,
+        };
+        let attempt = match attempt {
+            Attempt::Done => recommit(&worktree, feature, &requirement.leaks, message).await?,
+            other => other,
         };
         Ok((worktree, attempt))
     })

@@ -50,6 +50,15 @@ pub async fn finish(
         return Ok(Outcome::Unreviewed);
     }
 
+    let leaks = each(context, &owner, &changes, |site, change| async move {
+        site.mirror.leaks(&change.head.commit).await
+    });
+    let mut leaks: Vec<_> = leaks.await?.into_values().flatten().collect();
+    leaks.retain(|it| !requirement.waived_leaks.contains(it));
+    if !leaks.is_empty() {
+        return Ok(Outcome::Leaks(leaks));
+    }
+
     let mut changed = features(requirement);
     changed.retain(|(repo, _)| !changes[*repo].is_empty());
     each(context, &owner, changed, |_, feature| {

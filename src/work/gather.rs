@@ -2,7 +2,7 @@
 
 use super::site::{prepared, refuse_dirt};
 use crate::git::{Attempt, Worktree, listed, local};
-use crate::model::{Branch, Feature, Mode, Sha};
+use crate::model::{Branch, Feature, Leak, Mode, Sha};
 use crate::{Code, Error, Result};
 
 /// A hook that formats files without staging them needs a second commit.
@@ -98,6 +98,34 @@ async fn uncommit_leftovers(worktree: &Worktree, feature: &Feature, last: &Sha) 
         }
     }
     Ok(())
+}
+
+/// Makes one commit of all those since the first with a leak, so that what the coder has removed
+/// is in no history that gets pushed. The worktree must be clean and on its branch.
+pub async fn recommit(
+    worktree: &Worktree,
+    feature: &Feature,
+    leaks: &[Leak],
+    message: &str,
+) -> Result<Attempt> {
+    let (mirror, mut leaks) = (&worktree.mirror, leaks.to_vec());
+    leaks.retain(|it| it.repo == feature.repo);
+    if leaks.is_empty() {
+        return Ok(Attempt::Done);
+    }
+    let (tip, target) = (worktree.commit_at_head().await?, mirror.target(&feature.target).await?);
+    for commit in mirror.objects.line(&tip, &[target.commit]).await? {
+        for leak in &leaks {
+            if let Some(parent) = commit.parents.first()
+                && mirror.objects.contains(&commit.id, &leak.commit).await?
+            {
+                mirror.save(&worktree.label(), &tip).await?;
+                worktree.attach(&local(prepared(feature)?.0), parent).await?;
+                return commit_all(worktree, Mode::AiNative, message).await;
+            }
+        }
+    }
+    Ok(Attempt::Done)
 }
 
 /// Commits everything but leftovers. A person who stages a leftover means it.

@@ -11,9 +11,9 @@ use super::integrate::BUILDING;
 use super::ledger::Ledger;
 use super::resolution::{self, Step, Stop};
 use super::site::hook_refusal;
-use crate::Result;
 use crate::git::{self, Attempt, Commit, Worktree, local};
 use crate::model::*;
+use crate::{Code, Error, Result};
 
 pub struct Build<'a> {
     pub ledger: Ledger<'a>,
@@ -53,6 +53,16 @@ impl Build<'_> {
             }
         };
         worktree.unmark(BUILDING).await?;
+        // The members were scanned when they were pushed, and a person's commits never were.
+        if integration.by_hand
+            && let leaks @ [_, ..] = &*site.mirror.leaks(&integration.release.commit).await?
+        {
+            return Err(Error::new(Code::PushRefused, Leak::refusal(leaks)).next(format!(
+                "Rewrite it with `{}`, then integrate again. If it is no secret, commit it in a \
+                 requirement, where the scan can be waived.",
+                worktree.command()
+            )));
+        }
         if release.mode == Mode::Manual {
             if let Some(seen) = &seen {
                 site.mirror.acknowledge(branch, seen).await?;

@@ -185,7 +185,7 @@ impl Site {
             tools::Purpose::Test => {
                 self.machine().of_pool(self.context.settings.pool(Role::Testing)?)?
             }
-            tools::Purpose::Check => self.machine().clone(),
+            tools::Purpose::Setup | tools::Purpose::Check => self.machine().clone(),
         };
         let run = tools::run(&machine, self.repo(), &worktree.path, command, purpose);
         let (result, changed) = worktree.watching(run).await?;

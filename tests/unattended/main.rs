@@ -3,6 +3,10 @@
 #[path = "../harness/mod.rs"]
 mod harness;
 
+mod guards;
+mod leaks;
+mod processes;
+
 #[test]
 fn every_file_is_a_module() {
     harness::assert_no_forgotten_modules("unattended");

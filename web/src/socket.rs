@@ -1,6 +1,6 @@
 //! The API on the daemon's Unix socket. Only the home's owner can reach it, so it needs no session.
 
-use axum::extract::Request;
+use axum::extract::{Request, State};
 use axum::http::Extensions;
 use axum::middleware::{Next, from_fn, from_fn_with_state};
 use axum::response::Response;
@@ -64,12 +64,13 @@ fn router(app: &App) -> Router {
     Router::new()
         .fallback_service(routes)
         .layer(from_fn(intake::take_write))
-        .layer(from_fn(refuse_own_processes))
+        .layer(from_fn_with_state(app.clone(), refuse_own_processes))
         .layer(from_fn_with_state(app.clone(), write_errors))
 }
 
 /// An agent, or code that it wrote, must not answer its own approvals.
 async fn refuse_own_processes(
+    State(app): State<App>,
     Extension(Peer(pid)): Extension<Peer>,
     request: Request,
     next: Next,
@@ -78,7 +79,7 @@ async fn refuse_own_processes(
     if let Some(pid) = pid.filter(|_| !request.method().is_safe() && !needs_capability) {
         // A process that sent its request and left has no ancestry to clear it.
         let ours = move || {
-            os::is_descendant(pid.as_raw_pid())
+            os::is_ours(pid.as_raw_pid(), app.engine.machine().home.root())
                 || os::is_launched(pid.as_raw_pid())
                 || test_kill_process(pid) == Err(rustix::io::Errno::SRCH)
         };

@@ -98,6 +98,12 @@ pub struct Flags {
     /// How many of its test runs may go at once [at first: 1]
     #[arg(long, value_name = "N")]
     parallel_tests: Option<u32>,
+    /// Let setup, check and tests write only to their worktree, temp and caches [at first: true]
+    #[arg(long, value_name = "BOOL", num_args = 0..=1, require_equals = true, default_missing_value = "true")]
+    sandbox: Option<bool>,
+    /// One more folder that they may write to; repeat it for more
+    #[arg(long, value_name = "DIR")]
+    writable: Vec<String>,
 }
 
 impl Flags {
@@ -116,6 +122,8 @@ impl Flags {
             forge: self.forge,
             plain: None,
             parallel_tests: self.parallel_tests,
+            sandbox: self.sandbox,
+            writable: given(self.writable.into_iter().map(folder).collect::<Result<_>>()?),
             toolchain: None,
         })
     }
@@ -205,6 +213,13 @@ fn show(page: &mut Page, it: &RepoView) {
     page.field("Copy from", maybe(it.copy_from.as_ref().filter(|from| **from != it.url)));
     page.field("Publishes", views::release::delivery(it));
     page.field("Test runs", format_args!("{} at once", it.parallel_tests));
+    let sandbox = match (it.sandboxed, it.sandbox) {
+        (true, _) => "on",
+        (false, true) => "none on this machine",
+        (false, false) => "off",
+    };
+    page.field("Sandbox", sandbox);
+    page.field("Writable", text::list(&it.writable));
 }
 
 fn scan(page: &mut Page, name: &RepoName, it: &Scan) {

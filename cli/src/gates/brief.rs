@@ -199,5 +199,9 @@ pub fn baselines(page: &mut Page, it: &RequirementDetail) {
             "Baseline",
             format_args!("{} of {} without the change: {found}", repo.target, repo.name),
         );
+        if !evidence.sandboxed {
+            let reach = "can write wherever you can";
+            page.field("Sandbox", format_args!("none: the commands of {} {reach}", repo.name));
+        }
     }
 }

@@ -1,6 +1,6 @@
 //! Starting, stopping and restarting work on a requirement.
 
-use super::{development, lift, request_changes};
+use super::{development, leaks, lift, request_changes};
 use crate::model::*;
 use crate::rules::review::{self, Remedy};
 use crate::rules::{Ledger, Unblock};
@@ -107,6 +107,7 @@ pub(in crate::rules) fn unblock(
     let (remedy, part) = (Remedy::new(how, &block)?, block.step.as_deref());
     ledger.record(&owner, "requirement.unblocked", "Unblocked");
     match (remedy, block.reason) {
+        (remedy, BlockReason::Secret) => leaks::unblock(it, ledger, remedy),
         (Remedy::Waive(reason), _) => {
             let what = format!("{} of {}", development::review_name(it, part), it.key);
             it.waivers.push(review::waive(ledger, &owner, what, reason));

@@ -9,6 +9,7 @@ mod comments;
 mod cycle;
 mod development;
 mod intake;
+mod leaks;
 mod lifecycle;
 mod operations;
 mod prerequisites;

@@ -1,6 +1,6 @@
 //! What the end of an operation means for a requirement.
 
-use super::{block, comments, development, steps};
+use super::{block, comments, development, leaks, steps};
 use crate::model::*;
 use crate::rules::{Ledger, State};
 use crate::{Code, Error, Result};
@@ -19,6 +19,7 @@ pub(in crate::rules) fn performed(
                 .entity("repo", repo)
                 .next(it.owner().command("finish"))
         }
+        Ok(Outcome::Leaks(found)) => return Ok(Some(leaks::found(it, ledger, found))),
         Ok(outcome) => return succeeded(it, ledger, task, outcome).map(|()| None),
         Err(error) => error,
     };
@@ -98,6 +99,7 @@ fn succeeded(
             for feature in &mut it.repos {
                 feature.pushed = feature.change.as_ref().map(|change| change.head.commit.clone());
             }
+            it.leaks.clear();
             it.status = RequirementStatus::CleanupPending;
             it.paused = false;
         }

@@ -95,6 +95,8 @@ pub struct Evidence {
     pub repo: RepoName,
     /// How the target fares without the change.
     pub baseline: Option<Baseline>,
+    /// Whether its `setup`, `check` and tests are confined.
+    pub sandboxed: bool,
     /// The result of the last `check`.
     pub check: Option<TestResult>,
     /// The tree that passed the final review.
@@ -223,7 +225,7 @@ impl RequirementSummary {
 }
 
 impl RequirementDetail {
-    pub(crate) fn new(it: Requirement, usage: Usage, home: &Home) -> Self {
+    pub(crate) fn new(it: Requirement, usage: Usage, home: &Home, settings: &Settings) -> Self {
         let summary = RequirementSummary::new(&it, home);
         let locked = Locked::all(|action| refusal(&it, action));
         let folder = (it.worktrees != Worktrees::Absent).then(|| home.folder(&it.owner()));
@@ -238,6 +240,7 @@ impl RequirementDetail {
             imported_plan: plan,
         };
         let evidence = |feature: Feature| Evidence {
+            sandboxed: settings.repo(&feature.repo).is_ok_and(workspace_core::tools::is_confined),
             repo: feature.repo,
             baseline: feature.baseline,
             check: feature.check,

@@ -27,6 +27,11 @@ pub struct RepoView {
     /// Null where the host decides.
     pub forge: Option<Forge>,
     pub parallel_tests: u32,
+    /// `setup`, `check` and the tests are to be confined.
+    pub sandbox: bool,
+    /// They are, because this machine can enforce it.
+    pub sandboxed: bool,
+    pub writable: Vec<String>,
     /// The names of the recorded variables. Their values are never shown.
     pub toolchain: Vec<String>,
 }
@@ -196,6 +201,9 @@ impl RepoView {
             deliver: it.deliver,
             forge: it.forge,
             parallel_tests: it.parallel_tests,
+            sandbox: it.sandbox,
+            sandboxed: workspace_core::tools::is_confined(it),
+            writable: it.writable.clone(),
             toolchain: it.toolchain.variables().keys().cloned().collect(),
         }
     }

@@ -352,10 +352,11 @@ async fn changed(
 }
 
 pub(crate) async fn detail(app: &App, key: Key) -> Result<RequirementDetail> {
+    let settings = app.settings();
     app.read(move |it, home| {
         let requirement = it.requirement(&key)?;
         let usage = it.usage(&requirement.owner())?;
-        Ok(RequirementDetail::new(requirement, usage, home))
+        Ok(RequirementDetail::new(requirement, usage, home, &settings))
     })
     .await
 }

@@ -1,0 +1,106 @@
+//! No commit that adds a secret is pushed.
+
+use crate::harness::*;
+
+/// In two parts, so that this file holds no token.
+fn token() -> String {
+    format!("ghp_{}", "a1B2".repeat(9))
+}
+
+fn with_remote() -> (World, Repo) {
+    let world = World::new();
+    let remote = world.remote("app");
+    world.add_repo("app", &remote);
+    (world, remote)
+}
+
+fn history(repo: &Repo) -> String {
+    repo.git("log --all --patch --text")
+}
+
+fn leaking(job: &mut Job) -> Value {
+    job.write("config.py", &format!("DEBUG = False\nTOKEN = '{}'\n", token()));
+    job.usual()
+}
+
+#[test]
+fn the_coder_removes_a_secret_and_no_pushed_commit_has_it() {
+    let (world, remote) = with_remote();
+    world.agent.once("implement", leaking);
+    world.agent.once("fix", |job| {
+        assert_contains(job.prompt(), "config.py:2");
+        job.write("config.py", "DEBUG = False\n");
+        json!({"summary": "It reads the environment."})
+    });
+    world.start("pay");
+    world.approve_designs("pay");
+    let block = world.blocked("pay", "secret");
+    assert_contains(&block["message"], "config.py:2 in commit");
+    assert!(!world.json("events --limit 200").to_string().contains(&token()));
+    assert_eq!(remote.git("branch --list"), "* main");
+
+    world.ok("req unblock pay");
+    world.publish("pay");
+    assert_eq!(world.agent.runs("final_review").len(), 2);
+    assert_eq!(remote.git("show main:config.py main:pay.txt"), "DEBUG = False\nimplement s1");
+    assert!(!history(&remote).contains(&token()));
+}
+
+#[test]
+fn a_coder_that_leaves_it_in_is_stopped_again() {
+    let (world, remote) = with_remote();
+    world.agent.once("implement", leaking);
+    world.start("pay");
+    world.approve_designs("pay");
+    world.blocked("pay", "secret");
+    world.ok("req unblock pay");
+    world.blocked("pay", "secret");
+    assert_eq!(world.agent.runs("fix").len(), 1);
+    assert_eq!(remote.git("branch --list"), "* main");
+}
+
+#[test]
+fn a_waiver_covers_what_was_found_and_shows_at_the_publish_gate() {
+    let (world, remote) = with_remote();
+    world.agent.once("implement", leaking);
+    world.start("pay");
+    world.approve_designs("pay");
+    world.blocked("pay", "secret");
+    world.ok("req unblock pay --waive 'A sample from the docs'");
+    let gate = world.gate("pay", PUBLISH);
+    let shown = world.ok(format!("approval show {}", gate["id"])).text();
+    assert_contains(shown, "A sample from the docs");
+
+    world.agent.once("fix", |job| {
+        job.write("other.py", &token());
+        job.usual()
+    });
+    world.respond(&gate, json!({"confirm": false, "request_changes": "More."}));
+    let message = text(&world.blocked("pay", "secret")["message"]);
+    assert!(message.contains("other.py:1") && !message.contains("config.py"), "{message}");
+    assert!(!history(&remote).contains("other.py"));
+}
+
+#[test]
+fn a_persons_commit_on_a_release_branch_is_scanned_too() {
+    let (world, remote) = with_remote();
+    world.ok("req create Pay --repo app");
+    world.write("home/work/requirements/pay/app/pay.txt", "pay\n");
+    world.ok("req finish pay");
+    world.ok("release create May --req pay");
+    world.ok("release integrate may");
+    let worktree = world.repo_at("home/work/releases/may/app");
+    worktree.commit("hotfix.py", &token());
+    assert_contains(
+        &world.refused("release integrate may", "push_refused")["message"],
+        "hotfix.py",
+    );
+    assert_ne!(world.run("release publish may --tested").status, Some(0));
+
+    worktree.write("hotfix.py", "mended\n");
+    worktree.git("commit --all --amend --no-edit");
+    world.ok("release integrate may");
+    world.ok("release publish may --tested");
+    assert_eq!(remote.git("show main:hotfix.py"), "mended");
+    assert!(!history(&remote).contains(&token()));
+}
