@@ -10,6 +10,7 @@ use crate::model::Reply;
 
 for_both_clis!(
     a_running_coder_is_steered,
+    it_codes_through_a_launcher,
     it_edits_asks_resumes_for_a_fix_and_publishes_the_tested_tree
 );
 
@@ -69,4 +70,12 @@ async fn a_running_coder_is_steered(provider: Provider) {
     told.cancel();
     world.gate("pay", PUBLISH);
     assert!(desk.requests("implement").last().unwrap().mentions("Use tabs"));
+}
+
+async fn it_codes_through_a_launcher(provider: Provider) {
+    let desk = Desk::with(provider).await;
+    desk.world.ok("pool set coding --launcher 'bwrap --dev-bind / / --setenv BOXED yes'");
+    desk.develop([shell("echo $BOXED >> pay.txt")]);
+    desk.world.publish("pay");
+    assert_eq!(desk.app.read("pay.txt"), "begun\nyes\n");
 }

@@ -29,7 +29,7 @@ impl Cluster {
              ProctrackType=proctrack/linuxproc\nTaskPlugin=task/none\nMpiDefault=none\n\
              MailProg=/bin/true\nSelectType=select/cons_tres\nSelectTypeParameters=CR_CPU\n\
              SchedulerParameters=sched_interval=1,batch_sched_delay=0\n\
-             SlurmdParameters=config_overrides\nReturnToService=2\n\
+             SlurmdParameters=config_overrides\n\
              NodeName=localhost NodeAddr=127.0.0.1 CPUs=2\n\
              PartitionName=main Nodes=localhost Default=YES State=UP\n"
         );

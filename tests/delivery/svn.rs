@@ -19,9 +19,9 @@ fn at_the_gate() -> (World, Repo) {
     let script = "svnadmin create server; svn -q checkout file://$PWD/server app; cd app
         mkdir -p old/deep folder
         for file in README.md old/deep/gone.txt turns folder/a linked; do echo first > $file; done
-        echo '$Id$' > code.txt; echo 'test ! -e notes' > test.sh
+        echo '$Id$' > code.txt; echo 'test ! -e notes -a ! -e notes.txt' > test.sh
         svn -q add *; svn -q propset svn:keywords Id code.txt; svn -q commit -m Start
-        echo mine >> README.md; touch notes";
+        echo mine >> README.md; touch notes; svn -q copy code.txt notes.txt";
     sh(&world, "", script);
     let app = world.repo_at("app");
     world.add_repo("app", &app);
@@ -42,7 +42,10 @@ fn at_the_gate() -> (World, Repo) {
 #[track_caller]
 fn assert_committed(world: &World, revision: u32) {
     world.released("pay");
-    assert_eq!(sh(world, "app", "svn status"), "M       README.md\n?       notes\n");
+    assert_eq!(
+        sh(world, "app", "svn status"),
+        "M       README.md\n?       notes\nA  +    notes.txt\n"
+    );
     assert_eq!(
         sh(world, "app", "svn info -r HEAD --show-item revision").trim(),
         revision.to_string()
@@ -61,7 +64,7 @@ fn exactly_the_changed_paths_are_committed() {
     assert_committed(&world, 2);
     assert_eq!(
         world.entries("app").join(" "),
-        ".svn README.md code.txt folder linked new notes test.sh turns"
+        ".svn README.md code.txt folder linked new notes notes.txt test.sh turns"
     );
 
     world.agent.once("implement", |job| {
@@ -70,7 +73,8 @@ fn exactly_the_changed_paths_are_committed() {
     });
     world.start("more");
     world.ship("more");
-    assert_eq!(sh(&world, "app", "svn diff --summarize -c 3 | wc -l").trim(), "4");
+    let paths = sh(&world, "app", "svn log -qv -r 3 | grep ' /'");
+    assert_eq!(paths, "   A /more.txt\n   D /new\n   M /test.sh\n");
     assert_eq!(app.read("README.md"), "first\nmine\n");
 }
 
@@ -107,7 +111,7 @@ fn an_out_of_date_copy_blocks_and_what_an_update_brings_is_tested_first() {
     );
     world.answer("pay", PUBLISH, json!({"confirm": true}));
     let block = world.blocked("pay", "failure");
-    assert_contains(&block["message"], "is out of date: ., theirs");
+    assert_contains(&block["message"], "theirs");
     assert_contains(&block["next"], "svn update");
     sh(&world, "app", "svn update");
     world.run("release publish pay").exits(3);

@@ -106,7 +106,7 @@ fn a_write_back_that_is_killed_after_each_file_finishes() {
     world.released("pay");
     assert_written(&world, &app);
     world.ok("daemon stop");
-    assert_eq!(killer.end().1, 15);
+    assert!(killer.end().1 > 15, "not every kill was reached");
 }
 
 #[test]

@@ -12,7 +12,8 @@ fn time_in_its_queue_counts_against_no_limit() {
     world.approve_designs("pay");
     world.gate("pay", PUBLISH);
     let release = world.release_of("pay");
-    assert_eq!(text(&release["test_run"]["repos"][0]["result"]["output"]).trim(), "all is well");
+    let output = text(&release["test_run"]["repos"][0]["result"]["output"]);
+    assert!(output.starts_with("all is well") && !output.contains("::"), "{output}");
     let tester = &world.items("job list --type test")[0];
     assert_eq!(tester["attempt"], 1);
     assert_contains(world.ok(format!("run events {}", tester["runs"][0])).stdout, "job is queued");

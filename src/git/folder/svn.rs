@@ -90,9 +90,27 @@ impl<'a> Svn<'a> {
     pub async fn export(&self, to: &Path) -> Result<()> {
         let parent = to.parent().unwrap_or(to);
         tokio::fs::create_dir_all(parent).await.map_err(failed("create", parent))?;
+        // An export includes a file that is scheduled as a copy, and lacks one that is replaced.
+        let is_scheduled = self.status().await?.values().any(|it| matches!(it.item, 'A' | 'R'));
+        let reverted = self.mirror.cache("reverted");
+        let from = if is_scheduled { self.revert_in(&reverted).await? } else { ".".into() };
         let words =
             ["export", "--quiet", "--revision", "BASE", "--ignore-externals", "--ignore-keywords"];
-        self.run(&[&words[..], &[".", &format!("{}@", to.display())]].concat()).await.map(drop)
+        let [from, to] = [&from, to].map(|it| format!("{}@", it.display()));
+        self.run(&[&words[..], &[&from, &to]].concat()).await?;
+        disk::remove_all(reverted).await
+    }
+
+    /// Makes a copy of the working copy that has no changes, and gives our folder in it.
+    async fn revert_in(&self, copy: &Path) -> Result<PathBuf> {
+        let root = self.run(&["info", "--show-item", "wc-root", "."]).await?;
+        let root = Path::new(root.trim_end_matches('\n'));
+        let (from, to) = (root.join(".svn"), copy.join(".svn"));
+        disk::remove_all(copy.to_owned()).await?;
+        blocking(move || copy_folder(&from, &to).map_err(failed("copy", &from))).await?;
+        let ours = copy.join(self.client.folder.strip_prefix(root).map_err(Error::internal)?);
+        let all = format!("{}@", copy.display());
+        self.run(&["revert", "--quiet", "--depth", "infinity", &all]).await.map(|_| ours)
     }
 
     async fn status(&self) -> Result<BTreeMap<PathBuf, Status>> {
@@ -107,8 +125,7 @@ impl<'a> Svn<'a> {
 
     /// Gives the newest revision, unless the server has changes that the working copy lacks.
     async fn check_up_to_date(&self) -> Result<String> {
-        let listing =
-            self.run(&["status", "--show-updates", "--quiet", "--ignore-externals"]).await?;
+        let listing = self.run(&["status", "--show-updates", "--ignore-externals"]).await?;
         let behind = listing.lines().filter(|it| it.as_bytes().get(8) == Some(&b'*'));
         let behind: Vec<PathBuf> = behind.filter_map(|it| Some(it.get(21..)?.into())).collect();
         let top = self.client.folder;
@@ -215,4 +232,17 @@ fn outermost<'a>(paths: impl Iterator<Item = &'a Path>) -> impl Iterator<Item = 
     let all: BTreeSet<&Path> = paths.collect();
     let outer = all.iter().filter(|path| !folders_of(path).any(|folder| all.contains(folder)));
     outer.copied().collect::<Vec<_>>().into_iter()
+}
+
+fn copy_folder(from: &Path, to: &Path) -> std::io::Result<()> {
+    std::fs::create_dir_all(to)?;
+    for entry in from.read_dir()? {
+        let entry = entry?;
+        let (from, to) = (entry.path(), to.join(entry.file_name()));
+        match entry.file_type()?.is_dir() {
+            true => copy_folder(&from, &to)?,
+            false => drop(std::fs::copy(from, to)?),
+        }
+    }
+    Ok(())
 }
