@@ -36,6 +36,15 @@ impl Ref {
         owner.to_string().parse().ok()
     }
 
+    /// `None` for anything but a requirement or a release.
+    pub fn owner(&self) -> Option<Owner> {
+        match self.kind() {
+            RefKind::Requirement => self.key().ok().map(Owner::Requirement),
+            RefKind::Release => self.key().ok().map(Owner::Release),
+            _ => None,
+        }
+    }
+
     pub fn kind(&self) -> RefKind {
         self.parts().0.parse().expect("it was checked")
     }

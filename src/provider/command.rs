@@ -44,6 +44,9 @@ enum Line {
     Message {
         text: String,
     },
+    Delta {
+        text: String,
+    },
     Usage {
         input_tokens: Option<u64>,
         output_tokens: Option<u64>,
@@ -90,6 +93,7 @@ async fn work(wire: &mut Wire, task: &Task<'_>) -> Step<Value> {
         match Line::deserialize(&message) {
             Ok(Line::Session { id }) => wire.session(&id).await,
             Ok(Line::Message { text }) => wire.say(RunEventKind::Message, &text).await,
+            Ok(Line::Delta { text }) => wire.delta(&text).await,
             Ok(Line::Usage { input_tokens, output_tokens, cost_usd }) => {
                 let usage = Usage {
                     input_tokens: input_tokens.unwrap_or(0),

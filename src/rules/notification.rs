@@ -76,19 +76,21 @@ fn blocked(owner: &Owner, block: &Block) -> Option<Notice> {
     })
 }
 
-/// The same job failing again, or the same failure anywhere, adds to one of the `recent` alerts.
+/// A failure adds to a `recent` alert of the same job, or to one with the same words whose subject
+/// is still stopped, which is what the flag says: the person has yet to deal with that one.
 pub fn raise(
     notice: Notice,
-    recent: Vec<Notification>,
+    recent: Vec<(Notification, bool)>,
     id: NotificationId,
     settings: &NotificationSettings,
     now: Timestamp,
 ) -> Notification {
     let is_alert = notice.kind == NoticeKind::Alert;
-    let same = |it: &Notification| {
-        it.notice.message == notice.message || notice.job.is_some() && it.notice.job == notice.job
+    let same = |(it, unmended): &(Notification, bool)| {
+        *unmended && it.notice.message == notice.message
+            || notice.job.is_some() && it.notice.job == notice.job
     };
-    if let Some(earlier) = recent.into_iter().filter(|_| is_alert).find(same) {
+    if let Some((earlier, _)) = recent.into_iter().filter(|_| is_alert).find(same) {
         return Notification { count: earlier.count + 1, repeated_at: now, ..earlier };
     }
     let wanted = |it: &Channel| settings.is_on(*it) && (is_alert || *it != Channel::Diagnosis);

@@ -10,6 +10,7 @@ use super::save::Writes;
 use super::sessions::event;
 use super::{Page, Paging, Reader, Store};
 use crate::Result;
+use crate::limits::{KIB, excerpt};
 use crate::model::*;
 use crate::rules::Origin;
 use crate::rules::notification::{ALERT_WINDOW, NotificationFields, configure, raise};
@@ -17,7 +18,15 @@ use crate::rules::notification::{ALERT_WINDOW, NotificationFields, configure, ra
 impl Writes<'_> {
     pub fn notify(&self, notice: Notice, now: Timestamp) -> Result<()> {
         let (connection, since) = (self.connection, seconds(now - ALERT_WINDOW));
-        let recent = select(connection, "kind = 'alert' AND repeated > ?", [since])?;
+        let mut recent = Vec::new();
+        for it in select::<Notification>(connection, "kind = 'alert' AND repeated > ?", [since])? {
+            let Notice { about, message, .. } = &it.notice;
+            let block = about.owner().map(|it| Reader(connection).block_of(&it)).transpose()?;
+            let same = |it: &Block| excerpt(&it.message, KIB) == *message;
+            // This very failure is no sign that the earlier one was left as it was.
+            let unmended = *about != notice.about && block.flatten().as_ref().is_some_and(same);
+            recent.push((it, unmended));
+        }
         let next = "SELECT coalesce(max(id), 0) + 1 FROM notifications";
         let id = NotificationId(connection.query_row(next, [], |row| row.get(0))?);
         let it = raise(notice, recent, id, &Reader(connection).notification_settings()?, now);

@@ -1,4 +1,4 @@
-//! What a chat message may read. Every scoped read passes [`within`], and nothing else decides.
+//! What a chat message may read. Every scoped read passes `within`, and nothing else decides.
 
 use rusqlite::params_from_iter;
 
@@ -28,24 +28,30 @@ fn layout(kind: RefKind) -> (&'static str, &'static str, &'static [&'static str]
     }
 }
 
-/// The rows whose `name` is in the scope, or one of whose `owners` is in it whole.
-fn within(scope: &ChatScope, name: &str, owners: &[&str]) -> Result<Query> {
-    let among =
-        |what: &str, list| format!("{what} IN (SELECT value FROM json_each(?, '$.{list}'))");
-    let ways = ["attached", "related"].map(|list| among(name, list)).into_iter();
-    let ways: Vec<_> = ways.chain(owners.iter().map(|it| among(it, "whole"))).collect();
-    let narrow = Some(encode(scope)?).filter(|_| !scope.workspace);
-    Ok(Query::default().text(&format!("({})", ways.join(" OR ")), narrow))
-}
-
-fn rows_within(scope: &ChatScope, kind: RefKind) -> Result<Query> {
-    let (_, name, owners) = layout(kind);
-    // A requirement that joins a release later does not join the scope with it.
-    let owners = if kind == RefKind::Requirement { &[] } else { owners };
-    within(scope, &format!("'{kind}:' || {name}"), owners)
-}
-
 impl Reader<'_> {
+    /// The rows whose `name` is in the scope, or one of whose `owners` is in it whole.
+    fn within(&self, scope: &ChatScope, name: &str, owners: &[&str]) -> Result<Query> {
+        if scope.workspace {
+            return Ok(Query::default());
+        }
+        let mut now = ChatScope { whole: Vec::new(), ..scope.clone() };
+        for it in &scope.whole {
+            now.whole.extend(self.is_whole(scope, it)?.then(|| it.clone()));
+        }
+        let among =
+            |what: &str, list| format!("{what} IN (SELECT value FROM json_each(?, '$.{list}'))");
+        let ways = ["attached", "related"].map(|list| among(name, list)).into_iter();
+        let ways: Vec<_> = ways.chain(owners.iter().map(|it| among(it, "whole"))).collect();
+        Ok(Query::default().value(&format!("({})", ways.join(" OR ")), Some(encode(&now)?)))
+    }
+
+    fn rows_within(&self, scope: &ChatScope, kind: RefKind) -> Result<Query> {
+        let (_, name, owners) = layout(kind);
+        // A requirement that joins a release later does not join the scope with it.
+        let owners = if kind == RefKind::Requirement { &[] } else { owners };
+        self.within(scope, &format!("'{kind}:' || {name}"), owners)
+    }
+
     /// Adds to what a person attached the things that are needed to understand it.
     pub fn scope_of(&self, attached: &[Ref], workspace: bool) -> Result<ChatScope> {
         if attached.len() > ATTACHED {
@@ -116,7 +122,7 @@ impl Reader<'_> {
         let (table, name, _) = layout(it.kind());
         let named = format!("{name} = ? COLLATE NOCASE AND {name} = ?");
         let Query { conditions, values } =
-            rows_within(scope, it.kind())?.text(&named, Some(it.name()));
+            self.rows_within(scope, it.kind())?.text(&named, Some(it.name()));
         let sql = format!("SELECT 1 FROM {table} WHERE {conditions} TRUE");
         if self.0.prepare_cached(&sql)?.exists(params_from_iter(values))? {
             return Ok(());
@@ -155,7 +161,7 @@ impl Reader<'_> {
         list.of.iter().try_for_each(|it| self.check_within(scope, it))?;
         let states =
             "body ->> 'status', body ->> 'stage', body ->> '$.standing.health', body ->> 'kind'";
-        rows_within(scope, list.kind)?
+        self.rows_within(scope, list.kind)?
             .text(&format!("? IN ({})", layout(list.kind).2.join(", ")), list.of.as_ref())
             .text(&format!("? IN ({states})"), list.state.as_ref())
             .text("body ->> 'title' GLOB ?", containing(&list.search)?)
@@ -172,11 +178,9 @@ impl Reader<'_> {
         // `job.failed` with the subject 3 is about `job:3`.
         let subject = "substr(body ->> 'type', 1, instr(body ->> 'type', '.') - 1) || ':' || (body ->> 'subject')";
         of.iter().try_for_each(|it| self.check_within(scope, it))?;
-        within(scope, subject, &["entity"])?.text(&format!("? IN (entity, {subject})"), of).page(
-            self,
-            Order::NewestFirst,
-            paging,
-        )
+        self.within(scope, subject, &["entity"])?
+            .text(&format!("? IN (entity, {subject})"), of)
+            .page(self, Order::NewestFirst, paging)
     }
 
     /// The run that best explains why something stands as it does.
@@ -184,7 +188,7 @@ impl Reader<'_> {
         self.check_within(scope, it)?;
         let runs = || {
             let of = "? IN ('run:' || id, 'job:' || job, owner)";
-            Ok::<_, Error>(rows_within(scope, RefKind::Run)?.text(of, Some(it)))
+            Ok::<_, Error>(self.rows_within(scope, RefKind::Run)?.text(of, Some(it)))
         };
         let newest = Paging { limit: Some(1), ..Paging::default() };
         // A failure that a later attempt got past is not what stops it.

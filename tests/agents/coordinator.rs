@@ -53,11 +53,20 @@ fn offered(request: &Request) -> Vec<String> {
     names
 }
 
-async fn a_coordinator_has_only_its_mcp_tools_also_after_a_resume(provider: Provider) {
+pub fn assert_only_mcp_tools(request: &Request) {
     /// Codex's `exec` is a JavaScript isolate that can only call the other tools.
-    const HARMLESS: &str = "mcp__coordinator__status exec wait clock__curr_time list_mcp_resources \
+    const HARMLESS: &str = "exec wait clock__curr_time list_mcp_resources \
         list_mcp_resource_templates read_mcp_resource message_user__request_user_input \
         request_user_input request_user_input_async send_message_to_user_async DeferredToolPlaceholder";
+    let mut tools = offered(request);
+    assert!(!tools.is_empty());
+    tools.retain(|tool| {
+        !tool.starts_with("mcp__coordinator__") && HARMLESS.split(' ').all(|it| it != tool)
+    });
+    assert_eq!(tools, [""; 0]);
+}
+
+async fn a_coordinator_has_only_its_mcp_tools_also_after_a_resume(provider: Provider) {
     let mut bench = coordinator(provider).await;
     bench.user.write("home/diary", "Dear diary");
     let (diary, planted) = (bench.user.path("home/diary"), bench.job.folder.join("planted"));
@@ -82,12 +91,7 @@ async fn a_coordinator_has_only_its_mcp_tools_also_after_a_resume(provider: Prov
     let last = bench.user.model.last_request();
     assert!(last.mentions("Why is it stuck?") && last.mentions("Stuck on a lock"));
     assert!(!last.mentions("Dear diary") && !planted.exists());
-    for request in bench.user.model.requests() {
-        let mut tools = offered(&request);
-        assert!(!tools.is_empty());
-        tools.retain(|tool| HARMLESS.split(' ').all(|it| it != tool));
-        assert_eq!(tools, [""; 0]);
-    }
+    bench.user.model.requests().iter().for_each(assert_only_mcp_tools);
 }
 
 async fn a_coordinator_without_its_tools_fails(provider: Provider) {

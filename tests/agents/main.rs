@@ -26,6 +26,7 @@ mod harness;
 
 mod acp;
 mod bench;
+mod chat;
 mod command;
 mod confinement;
 mod coordinator;

@@ -113,6 +113,11 @@ impl Model {
     }
 }
 
+/// A bare name is one of the coordinator's tools.
+fn mcp_tool(name: &str) -> String {
+    if name.starts_with("mcp__") { name.into() } else { format!("mcp__coordinator__{name}") }
+}
+
 fn unscripted() -> Reply {
     Reply::Error(400, "invalid_request_error", "the script has no reply left")
 }
@@ -157,7 +162,7 @@ fn responses(number: usize, reply: Reply) -> Response {
     };
     let item = match reply {
         Reply::Held(..) | Reply::UsageLimitFor(_) => unreachable!("`serve` replaces these"),
-        Reply::Mcp(tool, arguments) => exec(&format!("mcp__coordinator__{tool}"), arguments),
+        Reply::Mcp(tool, arguments) => exec(&mcp_tool(tool), arguments),
         Reply::Say(text) => say(text),
         Reply::Output(output) => say(output.to_string()),
         Reply::Shell(command) => exec("exec_command", json!({"cmd": command})),
@@ -233,7 +238,7 @@ fn messages(number: usize, reply: Reply, request: &Value) -> Response {
     };
     let (block, delta, stop) = match reply {
         Reply::Held(..) | Reply::UsageLimitFor(_) => unreachable!("`serve` replaces these"),
-        Reply::Mcp(name, arguments) => tool(&format!("mcp__coordinator__{name}"), arguments),
+        Reply::Mcp(name, arguments) => tool(&mcp_tool(name), arguments),
         Reply::Say(text) => (
             json!({"type": "text", "text": ""}),
             json!({"type": "text_delta", "text": text}),

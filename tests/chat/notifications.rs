@@ -170,10 +170,10 @@ fn repeated_failures_raise_one_alert_and_only_a_setting_has_it_diagnosed() {
     world.ok(format!("notify set --webhook {}", hook.url));
     world.agent.on("analysis", |job| job.exit(3));
     world.agent.on("chat", |_| reply("It exits with 3."));
-    world.start("pay");
-    world.start("other");
-    world.blocked("other", "attempts_used_up");
-    world.blocked("pay", "attempts_used_up");
+    for key in ["pay", "other"] {
+        world.start(key);
+        world.blocked(key, "attempts_used_up");
+    }
     world.ok("req unblock pay");
     world.blocked("pay", "attempts_used_up");
     let alert = &settled(&world, 1)[0];
@@ -184,6 +184,8 @@ fn repeated_failures_raise_one_alert_and_only_a_setting_has_it_diagnosed() {
     assert_contains(&hook.json()["message"], "failed 3 times");
     assert!(hook.requests.try_recv().is_err() && world.items("chat list").is_empty());
 
+    // Once that alert is dealt with, the same failure is news again.
+    world.ok("req cancel pay --reason Enough");
     world.ok("notify set --auto-diagnose true");
     world.broken("third");
     assert_eq!(settled(&world, 2)[1]["chat"], 1);

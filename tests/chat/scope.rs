@@ -190,6 +190,7 @@ fn a_scope_is_frozen_when_it_is_sent_and_its_capability_dies_with_the_run() {
     assert_eq!(column(&members, "key"), ["early"]);
     world.ok("release integrate may");
     assert_eq!(on(&mut mcp, "diff", "release:may")["error"]["code"], "forbidden");
+    assert!(!json!(pages(&mut mcp, "events", json!({}))).to_string().contains("late"));
 
     let capability = text(&job.line["mcp"]["env"]["WORKSPACE_CAPABILITY_TOKEN"]);
     job.print(json!({"type": "message", "text": format!("It is {capability}")}));

@@ -78,3 +78,27 @@ fn what_one_view_sends_or_confirms_appears_in_the_other() {
     terminal.expect("Cancelled").expect("] > ").press("\x04").exits(0);
     assert_eq!(terminal.text().matches("Accept it.").count(), 1);
 }
+
+#[test]
+fn a_reply_shows_as_it_is_written_but_never_half_of_a_secret() {
+    let world = World::new();
+    let held = world.agent.hold("chat");
+    world.ok("chat new");
+    world.post("Hello");
+    let mut job = held.arrived();
+    let mut stream = Web::start(&world).pair(&world).follow("/api/chats/1/stream");
+    let mut terminal = world.terminal(world.path(""), "chat 1");
+    let token = format!("ghp_{}", "a1".repeat(18));
+    let (start, end) = token.split_at(20);
+    job.print(json!({"type": "delta", "text": format!("第一行\nIt is {start}")}));
+    assert_eq!(next(&mut stream, "draft").data["text"], "第一行\nIt is ");
+    terminal.expect("第一行");
+    job.print(json!({"type": "delta", "text": format!("{end} now")}));
+    assert_eq!(next(&mut stream, "draft").data["text"], "第一行\nIt is [redacted] ");
+
+    let whole = format!("第一行\nIt is {token} now");
+    job.print(json!({"type": "message", "text": whole}));
+    job.finish(reply(&whole));
+    terminal.expect("It is [redacted] now").choose("/quit").exits(0);
+    assert_eq!(["第一行", "It is"].map(|it| terminal.text().matches(it).count()), [1, 1]);
+}

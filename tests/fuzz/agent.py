@@ -9,7 +9,8 @@ outputs = {
     "analysis": {"requirement_design": "# What", "technical_design": "# How"},
     "plan": {"steps": [{"id": "s1", "title": "Write it", "instructions": "Write it."}]},
     "test": {"passed": True, "tests_ran": True, "report": "Green."},
-    "chat": {"reply": "All is well."},
+    "chat": {"reply": "All is well.", "actions": [{"type": "retry", "target": "job:1"}]},
+    "work_chat": {"reply": "Done."},
 }
 if job["kind"] in ("implement", "fix", "bugfix"):
     pathlib.Path(job["repos"][0]["path"], "test.sh").write_text(f"echo {job['job']}\n")

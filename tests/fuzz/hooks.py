@@ -12,14 +12,20 @@ import schemathesis
 
 URL = "http://127.0.0.1:8080"
 KEYS = ["shipped", "tested", "designed", "manual"]
+REFS = [f"{kind}:{key}" for kind in ("requirement", "release") for key in KEYS]
+REFS += [f"{kind}:1" for kind in ("job", "run", "approval", "artifact", "test_run", "bug")]
 KNOWN = {
+    "about": REFS,
+    "context": [[it] for it in REFS],
+    "arguments": [{"target": it} for it in REFS] + [{"kind": it.split(":")[0]} for it in REFS],
+    "card": [1],
     "key": KEYS,
     "requirement": KEYS,
     "release": KEYS,
     "name": ["app", "scripted", "default-analysis"],
     "repo": ["app"],
     "repos": [["app"]],
-    "id": range(1, 12),
+    "id": range(1, 20),
     "other": range(1, 12),
 }
 dice = random.Random(1)
@@ -41,6 +47,10 @@ def before_call(context, case, kwargs):
         pair()
     case.cookies = {}
     case.headers.update({**session, "Origin": URL, "Idempotency-Key": str(uuid.uuid4())})
+    # The server connects to these, so whatever could name a host is pointed at our own things.
+    for name, own in {"webhook": f"{URL}/hook", "url": "/tmp/app"}.items():
+        if isinstance(case.body, dict) and ":" in str(case.body.get(name)):
+            case.body[name] = own
     if dice.random() < 0.5:
         case.headers.pop("If-Match", None)
         for fields in (case.path_parameters, case.query, case.body):

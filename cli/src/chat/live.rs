@@ -129,8 +129,8 @@ impl Session<'_> {
                 };
                 let mut page = Page::for_stderr();
                 self.screen.show(&mut page, &frame);
-                if !page.as_str().is_empty() {
-                    let idle = self.screen.open().next().is_none();
+                let idle = self.screen.open().next().is_none();
+                if !page.as_str().is_empty() || idle && !at_prompt {
                     prompt::print_between(at_prompt, &page, idle.then_some(&label));
                     at_prompt = idle;
                 }
