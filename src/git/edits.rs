@@ -63,6 +63,8 @@ pub(super) fn merge(
     ours: &Edits,
     theirs: &Edits,
 ) -> Result<(Edits, Vec<PathBuf>)> {
+    let ((ours, _), (theirs, apart)) = (split(ours, theirs), split(theirs, ours));
+    let (ours, theirs) = (&ours, &theirs);
     let side = |edits: Option<&Edits>| {
         let old = ours.iter().chain(theirs).map(|(path, [old, _])| (path.as_path(), *old));
         let new = edits.into_iter().flatten().map(|(path, [_, new])| (path.as_path(), *new));
@@ -86,7 +88,15 @@ pub(super) fn merge(
     }
     let mut added = of_trees(repo, onto.id(), index.write_tree_to(repo)?)?;
     added.retain(|path, _| conflicts.binary_search(path).is_err());
+    added.extend(apart);
     Ok((added, conflicts))
+}
+
+/// The edits that could meet one of `others`, and the rest. A new or deleted file always could,
+/// as part of a rename or in the place of a folder.
+fn split(edits: &Edits, others: &Edits) -> (Edits, Edits) {
+    let all = edits.iter().map(|(path, sides)| (path.clone(), *sides));
+    all.partition(|(path, sides)| sides.contains(&None) || others.contains_key(path))
 }
 
 /// The bits of an index entry's flags that say which side of a conflict it is.
