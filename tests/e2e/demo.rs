@@ -38,7 +38,7 @@ fn assert_finished(world: &World) -> Repo {
 #[test]
 fn on_a_terminal_the_visitor_opens_both_gates() {
     let world = newcomer();
-    let mut demo = world.terminal(world.path(""), "demo --no-open");
+    let mut demo = world.terminal(world.path(""), "demo --terminal");
     demo.expect("scripted agent").expect("would divide by zero");
     demo.expect("at least one person must pay").choose("approve");
     demo.expect("A cent goes missing");
@@ -52,7 +52,7 @@ fn on_a_terminal_the_visitor_opens_both_gates() {
 #[test]
 fn without_a_terminal_it_stops_at_each_gate_and_its_commands_carry_on() {
     let world = newcomer();
-    let mut output = world.run("demo --no-open");
+    let mut output = world.run("demo --terminal");
     for _gate in [FINALS, PUBLISH] {
         let printed = output.exits(3).stdout;
         let commands = printed.rsplit_once("carry on:").unwrap().1.trim().replace('\n', " &&");
@@ -65,10 +65,10 @@ fn without_a_terminal_it_stops_at_each_gate_and_its_commands_carry_on() {
 #[test]
 fn with_json_it_reports_each_stop_and_never_answers_for_a_person() {
     let world = newcomer();
-    let first = world.run("demo --json").exits(3).json();
+    let first = world.run("demo --terminal --json").exits(3).json();
     assert_eq!((&first["agent"], &first["published_sha"]), (&json!("scripted"), &Value::Null));
     let home = format!("--home {}", quote(text(&first["home"])));
-    let resume = format!("demo --json --resume {}", quote(text(&first["folder"])));
+    let resume = format!("demo --terminal --json --resume {}", quote(text(&first["folder"])));
 
     for kind in [FINALS, PUBLISH] {
         let approval = world.run(&resume).exits(3).json()["approval"].take();
@@ -91,4 +91,19 @@ fn a_missing_git_or_folder_is_named_and_leaves_nothing() {
     std::fs::remove_file(world.program("git")).unwrap();
     assert_contains(&world.refused("demo", "io")["next"], "Install git");
     assert!(world.entries("tmp").is_empty());
+}
+
+#[test]
+fn the_console_demo_stays_on_a_terminal_until_ctrl_c_and_then_stops_its_daemon() {
+    let mut world = newcomer();
+    world.variables.insert("CLAUDECODE", "1".into());
+    let mut demo = world.terminal(world.path(""), "demo --no-open");
+    demo.expect("Confirm the publish").expect("/#code=").expect("Ctrl-C");
+    let [folder] = world.entries("tmp").try_into().unwrap();
+    let home = world.path("tmp").join(folder).join("home");
+    assert!(world.daemon_of(&home).is_some());
+    demo.press("\u{3}");
+    demo.expect("workspace demo --resume").exits(0);
+    assert_eq!(world.daemon_of(&home), None);
+    assert!(!world.path("home").exists());
 }

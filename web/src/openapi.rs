@@ -20,7 +20,7 @@ use crate::routes;
         description = "Pair with `POST /api/pair`, which sets the session cookie. \
                        A write also carries this server's own URL as `Origin`."
     ),
-    components(schemas(workspace_core::model::UsageGroup, ErrorReply)),
+    components(schemas(crate::dto::ChatFrame, workspace_core::model::UsageGroup, ErrorReply)),
     security(("session" = []))
 )]
 struct Common;

@@ -6,12 +6,14 @@
 use std::io::{self, ErrorKind, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Command, ExitCode};
+use std::time::Duration;
 
 use serde::Deserialize;
 use serde_json::{Value, json};
 use workspace_core::model::JobKind;
 
 use super::sample::{BILL, TESTS};
+use super::stories::{self, Step};
 
 /// The binary's first argument in this mode.
 pub const MODE: &str = "__demo-agent";
@@ -20,6 +22,8 @@ const REQUIREMENT_DESIGN: &str = include_str!("script/requirement.md");
 const TECHNICAL_DESIGN: &str = include_str!("script/technical.md");
 /// The criterion that the first draft of the design lacks.
 const NOBODY: &str = "- `split 0 10.00` is refused with \"at least one person must pay\".";
+
+const DEAF: &str = "Changed nothing: a script cannot act on your words.";
 
 const SPLIT: &str = r#"split() {
     people=$1 && shift
@@ -47,7 +51,15 @@ struct Job {
     session: Option<String>,
     prompt: String,
     repos: Vec<Worktree>,
+    requirement: Option<Named>,
+    step: Option<Named>,
     test: Option<TestRun>,
+}
+
+#[derive(Deserialize)]
+struct Named {
+    #[serde(alias = "id")]
+    key: String,
 }
 
 #[derive(Deserialize)]
@@ -79,7 +91,13 @@ fn run() -> io::Result<()> {
 }
 
 fn play(job: &Job) -> io::Result<Value> {
-    let repo = &job.repos.first().ok_or(ErrorKind::InvalidInput)?.path;
+    // The coordinator has no repo.
+    let repo = job.repos.first().map_or(Path::new("."), |it| &it.path);
+    if let Some(Named { key }) = job.requirement.as_ref().filter(|it| it.key != super::KEY)
+        && let Some(output) = tell(job, key, repo)?
+    {
+        return Ok(output);
+    }
     Ok(match job.kind {
         JobKind::Analysis => {
             let added = if job.session.is_some() { NOBODY } else { "" };
@@ -109,7 +127,7 @@ fn play(job: &Job) -> io::Result<Value> {
             json!({"summary": "Added `split`, with two tests."})
         }
         JobKind::Fix | JobKind::Bugfix if is_fair(&three_shares(repo)?) => {
-            json!({"summary": "Changed nothing: a script cannot act on your words."})
+            json!({"summary": DEAF})
         }
         JobKind::Fix | JobKind::Bugfix => {
             code(repo, &SPLIT.replace(SHARE, FAIR_SHARE), &format!("{SPLIT_TESTS}{FAIR_TEST}"))?;
@@ -125,7 +143,7 @@ fn play(job: &Job) -> io::Result<Value> {
         },
         JobKind::Test => json!({
             "passed": job.test.as_ref().is_some_and(|it| it.passed),
-            "report": "test.sh has a test for each of the three criteria.",
+            "report": "The verdict is that of test.sh, which the engine ran.",
         }),
         JobKind::InferTestCommand => json!({"command": super::sample::TEST_COMMAND}),
         JobKind::Chat | JobKind::WorkChat => {
@@ -134,13 +152,58 @@ fn play(job: &Job) -> io::Result<Value> {
     })
 }
 
+/// Plays one of the [`stories`]. `None` for a job that is the same in all of them.
+fn tell(job: &Job, key: &str, repo: &Path) -> io::Result<Option<Value>> {
+    let story = stories::of(key);
+    Ok(Some(match (job.kind, story.question) {
+        (JobKind::Analysis, Some((text, choices))) if !job.prompt.contains(text) => {
+            json!({"questions": [{"text": text, "choices": choices}]})
+        }
+        (JobKind::Analysis, _) => json!({
+            "requirement_design": story.requirement_design(),
+            "technical_design": story.technical_design(key),
+        }),
+        (JobKind::Plan, _) => {
+            let plan = |it: &Step| json!({"id": it.id, "title": it.title, "depends_on": it.after});
+            json!({"steps": story.steps.iter().map(plan).collect::<Value>()})
+        }
+        (JobKind::Implement, _) => {
+            let asked = job.step.as_ref().map(|it| it.key.as_str());
+            let step = story.steps.iter().find(|it| Some(it.id) == asked);
+            // The one step of a quick requirement is none of the plan's.
+            write(step.unwrap_or(&story.steps[0]), key, repo)?;
+            json!({"summary": "Wrote the files that the script holds."})
+        }
+        (JobKind::Fix | JobKind::Bugfix, _) => json!({"summary": DEAF}),
+        (JobKind::AnalysisReview | JobKind::StepReview | JobKind::FinalReview, _) => {
+            passed("The script has no finding for this one.")
+        }
+        _ => return Ok(None),
+    }))
+}
+
+fn write(step: &Step, key: &str, repo: &Path) -> io::Result<()> {
+    let file = step.file.replace("{key}", key);
+    // The tip is slow, so that a visitor finds an agent at work.
+    let pause = Duration::from_secs(if key == stories::TIP.key { 5 } else { 0 });
+    for text in
+        ["Reading `bill.sh`.".into(), format!("Writing `{file}`."), "Reading it over.".into()]
+    {
+        print(json!({"type": "message", "text": text}))?;
+        std::thread::sleep(pause);
+    }
+    let path = repo.join(file);
+    std::fs::create_dir_all(path.parent().unwrap_or(repo))?;
+    std::fs::write(path, step.content)
+}
+
 /// Writes the sample's files with a `split` function and its tests.
 fn code(repo: &Path, function: &str, tests: &str) -> io::Result<()> {
     let bill = BILL
         .replace("case $1 in\n", &format!("{function}case $1 in\n"))
         .replace("\n*)", "\nsplit) shift && split \"$@\" ;;\n*)");
     std::fs::write(repo.join("bill.sh"), bill)?;
-    std::fs::write(repo.join("test.sh"), TESTS.replace("\nexit", &format!("\n{tests}exit")))
+    std::fs::write(repo.join("test.sh"), TESTS.replace("\nfor more", &format!("\n{tests}for more")))
 }
 
 /// What the code in the worktree makes of a bill that does not divide evenly.

@@ -1,9 +1,11 @@
-//! `workspace demo`: `ship` on a sample repo, in a throwaway home, with a scripted agent.
+//! `workspace demo`: the console, or `ship`, on a sample repo in a throwaway home, with a scripted agent.
 //!
 //! It runs this binary as a user would, so a visitor sees the product and not a copy of it.
 
 pub mod agent;
+mod console;
 mod sample;
+mod stories;
 
 use std::fmt::Display;
 use std::path::{Path, PathBuf};
@@ -21,17 +23,21 @@ use self::sample::{Sample, TEST_COMMAND};
 use crate::app::{App, Exit};
 use crate::arguments::examples;
 use crate::daemon::binary;
+use crate::gates::AGENT_MARKS;
 use crate::terminal::{self, Page};
 
 const TITLE: &str = "Split the bill between friends";
 const KEY: &str = "split";
 
 #[derive(clap::Args)]
-#[command(after_help = examples!("demo", "demo --resume /tmp/workspace-demo-a1b2c3"))]
+#[command(after_help = examples!("demo", "demo --terminal", "demo --resume /tmp/workspace-demo-a1b2c3"))]
 pub struct Args {
-    /// Open no browser
+    /// Only print the console's link
     #[arg(long)]
     no_open: bool,
+    /// Ship one requirement in this terminal, in place of the console
+    #[arg(long)]
+    terminal: bool,
     /// Carry on with the demo in this folder
     #[arg(long, value_name = "DIR")]
     resume: Option<PathBuf>,
@@ -54,12 +60,15 @@ struct Report {
 }
 
 pub async fn run(args: Args, app: &App) -> Result<Exit> {
-    // Ctrl-C is for `ship`, which detaches. This process stays, to say how to carry on.
-    let _interrupt = signal(SignalKind::interrupt()).map_err(|cause| Error::io("start", cause))?;
     let sample = match &args.resume {
         Some(folder) => Sample::open(folder)?,
         None => Sample::create().await?,
     };
+    if !args.terminal {
+        return console::run(&sample, &args, app).await;
+    }
+    // Ctrl-C is for `ship`, which detaches. This process stays, to say how to carry on.
+    let _interrupt = signal(SignalKind::interrupt()).map_err(|cause| Error::io("start", cause))?;
     let report = ship(&sample, &args, app).await;
     // Nothing is left running. The next command in that home starts a daemon, which goes on.
     let stopped = call::<serde_json::Value>(&sample, &["daemon", "stop"]).await;
@@ -81,9 +90,7 @@ async fn ship(sample: &Sample, args: &Args, app: &App) -> Result<Report> {
         ship.args(["ship", "--resume", KEY]);
     } else {
         terminal::note(|page| welcome(page, sample));
-        let script = format!("{} {}", quote(binary()?), agent::MODE);
-        let add = ["agent", "add", "scripted", "--provider", "command", "--command", &script];
-        call::<serde_json::Value>(sample, &add).await?;
+        add_agent(sample).await?;
         ship.args(["ship", TITLE, "--key", KEY, "--test", TEST_COMMAND]);
     }
     if app.out.is_json() {
@@ -106,10 +113,16 @@ async fn ship(sample: &Sample, args: &Args, app: &App) -> Result<Report> {
             let data = shell_words::quote(&data);
             format!("workspace --home {home} approval respond {} --data {data}", it.id)
         }));
-        next.push(format!("workspace demo --resume {}", quote(&sample.folder)));
+        next.push(format!("workspace demo --terminal --resume {}", quote(&sample.folder)));
     }
     let (folder, home, repo) = (sample.folder.clone(), sample.home(), sample.repo());
     Ok(Report { agent: "scripted", folder, home, repo, requirement, approval, published_sha, next })
+}
+
+async fn add_agent(sample: &Sample) -> Result<()> {
+    let script = format!("{} {}", quote(binary()?), agent::MODE);
+    let add = ["agent", "add", "scripted", "--provider", "command", "--command", &script];
+    call::<serde_json::Value>(sample, &add).await.map(drop)
 }
 
 fn workspace(sample: &Sample) -> Result<Command> {
@@ -122,6 +135,10 @@ async fn call<T: DeserializeOwned>(sample: &Sample, arguments: &[&str]) -> Resul
     let failed =
         |cause: &dyn Display| Error::io(format!("run `workspace {}`", arguments[0]), cause);
     let mut command = workspace(sample)?;
+    // These calls are the demo's own, whoever started it.
+    for (variable, _) in AGENT_MARKS {
+        command.env_remove(variable);
+    }
     // In a group of its own, so that a Ctrl-C does not cut it short.
     command.arg("--json").args(arguments).stdin(Stdio::null()).process_group(0);
     let ran = command.output().await.map_err(|cause| failed(&cause))?;

@@ -17,7 +17,7 @@ use crate::wait::Watch;
 use forms::Step;
 
 /// What each agent CLI sets for the commands that it runs.
-const AGENT_MARKS: [(&str, &str); 5] = [
+pub const AGENT_MARKS: [(&str, &str); 5] = [
     ("CLAUDECODE", "Claude Code"),
     ("CODEX_THREAD_ID", "Codex"),
     ("CODEX_CI", "Codex"),

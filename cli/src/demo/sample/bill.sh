@@ -12,5 +12,10 @@ sum() {
 
 case $1 in
 total) shift && money "$(sum "$@")" ;;
-*) echo "unknown command: $1" >&2 && exit 2 ;;
+*)
+    # Any other command is a file in commands/.
+    here=${0%bill.sh} && file=${here:-./}commands/$1.sh
+    [ -f "$file" ] || { echo "unknown command: $1" >&2 && exit 2; }
+    shift && . "$file"
+    ;;
 esac

@@ -13,4 +13,5 @@ check() {
 
 check "100.00" total 61.50 38.50
 check "0.09" total 0.08 0.01
+for more in tests/*.sh; do [ -f "$more" ] && . "./$more"; done
 exit "$failed"

@@ -19,7 +19,9 @@ const CHANGED_BY: Record<string, string[]> = {
   bugs: ["bug."],
   daemon: ["daemon.", "web."],
   folders: [],
+  forecast: ["operation.succeeded", "requirement.cancelled", "release.stale", "repo."],
   jobs: ["job.", "approval."],
+  notifications: ["notification."],
   operations: ["operation."],
   policies: ["policy."],
   pools: ["pool.", "job."],
@@ -30,8 +32,9 @@ const CHANGED_BY: Record<string, string[]> = {
 };
 
 function touches(event: Api["Event"], route: string, params: Owner & { key?: string }): boolean {
-  if (isSettled(route) && !(params.key && event.type === "operation.succeeded")) return false;
+  if (isSettled(route) && !(params.key && /^operation\.(succeeded|failed)/.test(event.type))) return false;
   const noun = route.split("/")[2] ?? "";
+  if (noun === "chats") return event.kind === "chat";
   if (CHANGED_BY[noun]?.every((it) => !event.type.startsWith(it))) return false;
   // A release and its members show each other, so only another entity of the same kind is passed by.
   const owner = noun === `${event.kind}s` ? params.key : params[event.kind as keyof Owner];

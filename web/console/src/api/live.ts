@@ -10,8 +10,11 @@ export const lastEvent = store<Api["Event"] | null>(null);
 export const watchman = store(false);
 navigator.locks?.request("watchman", () => new Promise(() => watchman.set(true)));
 
+export const visible = store(!document.hidden);
+document.addEventListener("visibilitychange", () => visible.set(!document.hidden));
+
 /** Browsers allow six connections to a host, so hidden tabs give theirs back. */
-const isWanted = () => !document.hidden || watchman.get();
+const isWanted = () => visible.get() || watchman.get();
 
 /** Follows the daemon's events until the returned function is called. */
 export function follow(): () => void {
@@ -68,12 +71,10 @@ export function follow(): () => void {
   }
 
   listen();
-  const unsubscribe = watchman.subscribe(reconsider);
-  document.addEventListener("visibilitychange", reconsider);
+  const subscriptions = [watchman, visible].map((it) => it.subscribe(reconsider));
   return () => {
     ended = true;
     hangUp();
-    unsubscribe();
-    document.removeEventListener("visibilitychange", reconsider);
+    for (const end of subscriptions) end();
   };
 }

@@ -41,7 +41,11 @@ export function Clarification({ approval, subject: { questions } }: Asked<"requi
         const value = answers[index] ?? "";
         const onChange = (answer: string) => draft.set({ answers: answers.with(index, answer) });
         if (!choices.length)
-          return <TextArea key={text} label={text} required value={value} onChange={onChange} />;
+          return (
+            <div key={text} className="question open">
+              <TextArea label={text} required value={value} onChange={onChange} />
+            </div>
+          );
         const chosen = choices.includes(value);
         return (
           <div key={text} className="stack tight question">

@@ -2,7 +2,7 @@ import { Rocket } from "lucide-react";
 import { useGet } from "../api/queries";
 import type { Approval, Release } from "../api/types";
 import { t } from "../i18n";
-import { Evidence, ReleaseChanges, targetsOf } from "../release/Evidence";
+import { Evidence, ReleaseChanges, useWarning } from "../release/Evidence";
 import { Button } from "../ui/Button";
 import { FormDialog, openDialog } from "../ui/Dialog";
 import { Form } from "../ui/Form";
@@ -57,6 +57,22 @@ function Refusal({ approval, release }: { approval: Approval; release: Release }
   );
 }
 
+function Decision({ approval, release }: { approval: Approval; release: Release }) {
+  return (
+    <Form
+      action={t("Confirm publish")}
+      icon={Rocket}
+      confirm={{ warning: useWarning(release), action: t("Publish for good") }}
+      submit={() => respond(approval, { confirm: true })}
+      beside={
+        <Button run={() => openDialog(<Refusal approval={approval} release={release} />)}>
+          {t("Do not publish")}
+        </Button>
+      }
+    />
+  );
+}
+
 /** The last gate: everything that the "yes" covers, and then the button. */
 export function Publish({ approval, subject }: Asked<"publish_confirmation">) {
   const release = useGet("/api/releases/{key}", { key: approval.release ?? "" });
@@ -65,24 +81,13 @@ export function Publish({ approval, subject }: Asked<"publish_confirmation">) {
   return (
     <Loaded query={{ data: both, error: release.error ?? run.error }}>
       {({ release, run }) => (
-        <>
-          <Evidence release={release} run={run} />
-          <Form
-            action={t("Confirm publish")}
-            icon={Rocket}
-            confirm={{
-              warning: t("This pushes to {targets}, and cannot be undone.", { targets: targetsOf(release) }),
-              action: t("Publish for good"),
-            }}
-            submit={() => respond(approval, { confirm: true })}
-            beside={
-              <Button run={() => openDialog(<Refusal approval={approval} release={release} />)}>
-                {t("Do not publish")}
-              </Button>
-            }
-          />
+        <div className="publish">
+          <div className="stack">
+            <Evidence release={release} run={run} />
+            <Decision approval={approval} release={release} />
+          </div>
           <ReleaseChanges release={release} />
-        </>
+        </div>
       )}
     </Loaded>
   );

@@ -48,7 +48,7 @@ function Running({ of: { running, operations, counts } }: { of: Api["Dashboard"]
               </small>
             </span>
             <small className="clip muted">
-              {t(JOB[job.type])} · {agent}
+              {[t(JOB[job.type]), job.step, agent].filter(Boolean).join(" · ")}
               {latest && (
                 <>
                   {" "}

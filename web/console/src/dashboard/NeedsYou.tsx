@@ -13,6 +13,9 @@ const Answer = later(async () => (await import("../approval/Answer")).Answer);
 const RequirementTrouble = later(async () => (await import("../requirement/Trouble")).Trouble);
 const ReleaseTrouble = later(async () => (await import("../release/Trouble")).Trouble);
 
+/** With more than this, an open form would push the rest off the first screen. */
+const FEW = 3;
+
 function Entry({ need, open }: { need: Need; open: boolean }) {
   if ("approval" in need) {
     return (
@@ -53,7 +56,7 @@ export function NeedsYou({ needs }: { needs: Need[] }) {
   return (
     <Section title={t("Needs you")} count={needs.length}>
       {needs.slice(0, limit).map((need, index) => (
-        <Entry key={need.id} need={need} open={index === 0} />
+        <Entry key={need.id} need={need} open={index === 0 && needs.length <= FEW} />
       ))}
       <More of={{ more: needs.length > limit ? () => setLimit(limit + 50) : undefined }} />
       {!needs.length && (

@@ -4,6 +4,7 @@ import { useCallback, useMemo, useRef, useState } from "react";
 import { t } from "../i18n";
 import { preference } from "../store";
 import { Radios } from "../ui/fields";
+import { isPhone } from "../ui/layout";
 import { FileMark, FileTree } from "./FileTree";
 import { type Comments, Lines } from "./Lines";
 import { type File, idOf, type Row, rowsOf } from "./rows";
@@ -26,7 +27,7 @@ function Totals({ added, removed }: { added: number; removed: number }) {
 /** Only the rows in view exist in the page, so a diff of any size scrolls alike. */
 export function DiffView({ files, comments }: { files: File[]; comments?: Comments }) {
   const chosen = layout.use();
-  const split = chosen === "split" && innerWidth > 760;
+  const split = chosen === "split" && !isPhone();
   const [toggled, setToggled] = useState<Record<string, boolean>>({});
   const isFolded = useCallback((it: File) => toggled[idOf(it)] ?? it.added + it.removed > LARGE, [toggled]);
   const rows = useMemo(

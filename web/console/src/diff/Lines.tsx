@@ -40,7 +40,7 @@ function Cell({
   comments?: Comments;
 }) {
   const at = placeOf(file, line);
-  const gutter = numbers.map((side) => <span key={side}>{line[side]}</span>);
+  const gutter = numbers.map((side) => <span key={side} data-number={line[side]} />);
   const begin = () =>
     commentOn(comments, file, line) ||
     comments?.onChange([...comments.value, { ...at, code: line.text.slice(0, 200), text: "" }]);

@@ -4,6 +4,7 @@ import { post } from "../api/client";
 import { useGet, useItems } from "../api/queries";
 import type { Api } from "../api/types";
 import { Gate } from "../approval/Answer";
+import { AskAbout } from "../chat/panel";
 import { t } from "../i18n";
 import { spent } from "../i18n/format";
 import { JOB, PROVIDER, ROLE } from "../i18n/words";
@@ -91,7 +92,15 @@ function Detail({ job, shown }: { job: Job; shown?: number }) {
       <div className="with-aside">
         <div className="stack">
           {approval && <Gate id={approval.id} />}
-          {error && <Problem error={error} />}
+          {error && (
+            <Problem error={error}>
+              {!job.chat && (
+                <div className="row wrap">
+                  <AskAbout about={run ? `run:${run.id}` : `job:${job.id}`} />
+                </div>
+              )}
+            </Problem>
+          )}
           <div className="card flush">
             <nav className="toolbar" aria-label={t("Runs")}>
               {runs.map((it) => (
@@ -118,7 +127,7 @@ function Detail({ job, shown }: { job: Job; shown?: number }) {
         </div>
         <Facts
           rows={[
-            [t("Belongs to"), (job.requirement || job.release) && <OwnerLink of={job} />],
+            [t("Belongs to"), <OwnerLink key="owner" of={job} />],
             [t("Step"), job.step],
             [t("Repo"), job.repo],
             [t("Role"), t(ROLE[job.role])],

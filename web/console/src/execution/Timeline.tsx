@@ -24,9 +24,14 @@ export function Events({ events, brief }: { events: Api["Event"][]; brief?: bool
     <ol className={`timeline ${brief ? "brief" : ""}`}>
       {events.map((event) => {
         const href = pageOf(event);
-        const message = <Coded>{event.message.slice(0, 600)}</Coded>;
+        const message = brief ? (
+          event.message.replaceAll("`", "")
+        ) : (
+          <Coded>{event.message.slice(0, 600)}</Coded>
+        );
+        const owned = event.kind === "requirement" || event.kind === "release";
         const who = brief
-          ? event.key
+          ? owned && event.key
           : event.by && (event.by.device ?? (event.by.who === "cli" ? t("Command line") : event.by.who));
         return (
           <li key={event.id}>

@@ -1,7 +1,7 @@
 import { CornerDownRight, type LucideIcon, MessageSquare, ScrollText, User, Wrench } from "lucide-react";
 import { memo, useEffect, useLayoutEffect, useRef, useState } from "react";
 import { address, get } from "../api/client";
-import { connection } from "../api/live";
+import { connection, visible } from "../api/live";
 import type { Api } from "../api/types";
 import { type Phrase, t } from "../i18n";
 import { moment } from "../i18n/format";
@@ -46,7 +46,7 @@ export const TranscriptLine = memo(function TranscriptLine({ line: { type, text,
 function useLines(id: number, live: boolean) {
   const [view, setView] = useState<{ lines: Line[]; start: boolean }>();
   const [atEnd, setAtEnd] = useState(true);
-  const online = connection.use() === "live";
+  const online = [connection.use() === "live", visible.use()].every(Boolean);
   const pageBefore = (cursor?: number) =>
     get("/api/runs/{id}/events", { id, reverse: true, limit: PAGE, cursor });
 

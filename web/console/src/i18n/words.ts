@@ -50,6 +50,8 @@ export const JOB: Words<Api["JobKind"]> = {
   final_review: "Final review",
   infer_test_command: "Finding the test command",
   test: "Test assessment",
+  chat: "Chat",
+  work_chat: "Work chat",
 };
 
 export const ARTIFACT: Words<Api["ArtifactKind"]> = {
@@ -87,6 +89,8 @@ export const BLOCK: Words<Api["BlockReason"]> = {
   job_cancelled: "A job was cancelled",
   declined: "You put it on hold",
   conflict: "A merge conflict",
+  conflict_rounds: "The coder could not resolve a conflict",
+  broken_target: "The target is broken by itself",
   red_target: "The tests fail on the target too",
   partly_published: "Only some repos are published",
   failure: "Something failed",
@@ -135,6 +139,20 @@ export const ASKING: Words<Api["ApprovalPolicy"]> = {
 };
 
 export const POLICY: Words<Api["PolicyKind"]> = { analysis: "Design reviews", development: "Code reviews" };
+
+export const DELIVER: Words<Api["Deliver"]> = {
+  merge: "Straight onto the target",
+  pr: "As a pull request",
+  document: "As a report and patches",
+};
+
+export const WEAKENING: Words<Api["WeakeningKind"]> = {
+  deleted_file: "A test file was deleted",
+  removed_tests: "Tests were removed",
+  skipped: "Tests are now skipped",
+  configuration: "How the tests run was changed",
+  fewer_tests: "Fewer tests ran than on the target",
+};
 
 /** The values of a table with their names, for a select. */
 export function choices<T extends string>(words: Words<T>): [T, string][] {

@@ -1,27 +1,98 @@
+import { Download, ShieldCheck } from "lucide-react";
+import { useState } from "react";
 import { Link } from "wouter";
+import { get, post } from "../api/client";
 import { useItems } from "../api/queries";
-import type { Release } from "../api/types";
+import type { Api, Release } from "../api/types";
 import { t } from "../i18n";
+import { Button } from "../ui/Button";
+import { download } from "../ui/download";
+import { Finding } from "../ui/layout";
 import { Notice } from "../ui/notices";
-import { Sha } from "../ui/text";
+import { Coded, Copyable, Sha } from "../ui/text";
 
-/** Where a published release went, and its report. */
-export function Delivery({ release }: { release: Release }) {
-  const [report] = useItems("/api/artifacts", { release: release.key, type: "delivery_report" });
+const REQUEST = {
+  opening: "Opening the pull request",
+  open: "The pull request is open",
+  merged: "The pull request is merged",
+  closed: "The pull request was closed",
+} as const;
+
+/** How far one repo of a release has been delivered. */
+export function Delivered({
+  repo: { name, target, published_sha: sha, handover },
+}: {
+  repo: Api["ReleaseRepoView"];
+}) {
+  const request = handover?.type === "pr" ? handover : undefined;
+  const tone = sha && !request?.differs ? "good" : "warn";
+  const state = request ? t(REQUEST[request.state]) : t(sha ? "Published" : "Not published");
   return (
-    <Notice tone="good" title={t("Published")}>
-      {release.repos.map(({ name, target, published_sha: sha }) => (
-        <p key={name}>
-          {name} → {target} {sha && <Sha of={sha} />}
-        </p>
-      ))}
+    <Finding tone={tone} title={`${name} → ${target}`}>
+      <p>
+        {request?.url?.startsWith("http") ? (
+          <a href={request.url} target="_blank" rel="noreferrer">
+            {state}
+          </a>
+        ) : (
+          state
+        )}{" "}
+        {sha && <Sha of={sha} />}
+      </p>
+      {request?.differs && <p>{t("What was merged differs from what was tested.")}</p>}
+      {handover?.type === "document" && <Copyable>{handover.path}</Copyable>}
+    </Finding>
+  );
+}
+
+/** Where a published release went, its report, and a check of that against the remote. */
+export function Delivery({ release: { key, repos } }: { release: Release }) {
+  const [report] = useItems("/api/artifacts", { release: key, type: "delivery_report", reverse: true });
+  const [verified, setVerified] = useState<Api["Verification"]>();
+  const save = async () => download(`${key}.md`, (await get("/api/releases/{key}/report", { key })).markdown);
+  return (
+    <section className="card stack" aria-label={t("Published")}>
+      <h2>{t("Published")}</h2>
+      <div className="findings">
+        {repos.map((it) => (
+          <Delivered key={it.name} repo={it} />
+        ))}
+      </div>
       <div className="row wrap">
         {report && (
-          <Link href={`/artifacts/${report.id}`} className="button">
+          <Link href={`/artifacts/${report.id}`} className="button primary">
             {t("Read the delivery report")}
           </Link>
         )}
+        {report && (
+          <Button icon={Download} run={save}>
+            {t("Save as Markdown")}
+          </Button>
+        )}
+        <Button icon={ShieldCheck} run={() => post("/api/releases/{key}/verify", { key }).then(setVerified)}>
+          {t("Verify")}
+        </Button>
       </div>
-    </Notice>
+      {verified && (
+        <Notice
+          alert
+          tone={verified.ok ? "good" : "bad"}
+          title={t(
+            verified.ok
+              ? "What is published is what was tested."
+              : "What is published could not be verified.",
+          )}
+        >
+          {verified.repos.map(
+            (it) =>
+              it.problem && (
+                <p key={it.repo}>
+                  {it.repo}: <Coded>{it.problem}</Coded>
+                </p>
+              ),
+          )}
+        </Notice>
+      )}
+    </section>
   );
 }

@@ -5,15 +5,32 @@ import { useGet, useItems } from "../api/queries";
 import type { Api, Release } from "../api/types";
 import { Changes } from "../diff/Changes";
 import { t } from "../i18n";
+import { WEAKENING } from "../i18n/words";
 import { Button } from "../ui/Button";
 import { Finding, Loaded } from "../ui/layout";
 import { announce } from "../ui/notices";
-import { Copyable, Time } from "../ui/text";
+import { Coded, CopyButton, Time } from "../ui/text";
 import { Snapshot } from "./Snapshot";
 import { RepoResult } from "./TestResult";
 
-export const targetsOf = (release: Api["ReleaseSummary"]) =>
+export const targetsOf = (release: Pick<Release, "repos">) =>
   release.repos.map((it) => `${it.name}:${it.target}`).join(", ");
+
+/** What a publish does that cannot be undone, repo by repo. */
+export function useWarning(release: Release): string {
+  const settings = useItems("/api/repos", {});
+  const sentences = {
+    push: "This pushes to {targets}, and cannot be undone.",
+    write: "This changes the files of {targets}, and cannot be undone.",
+    pr: "This opens a pull request against {targets}.",
+    document: "This writes a report and patches for {targets}.",
+  } as const;
+  const ways = Map.groupBy(release.repos, ({ name }) => {
+    const { deliver = "merge", kind = "git" } = settings.find((it) => it.name === name) ?? {};
+    return deliver === "merge" ? (kind === "git" ? "push" : "write") : deliver;
+  });
+  return [...ways].map(([way, repos]) => t(sentences[way], { targets: targetsOf({ repos }) })).join(" ");
+}
 
 function Review({ member }: { member: string }) {
   const title = useGet("/api/requirements/{key}", { key: member }).data?.title ?? member;
@@ -70,6 +87,13 @@ export function Evidence({ release, run }: { release: Release; run: Api["TestRun
         {run.repos.map((it) => (
           <RepoResult key={it.repo} of={it} />
         ))}
+        {release.weakened.map((it) => (
+          <Finding key={it.repo + it.message} tone="warn" title={`${t(WEAKENING[it.kind])}: ${it.repo}`}>
+            <p>
+              <Coded>{it.message}</Coded>
+            </p>
+          </Finding>
+        ))}
         {release.requirements.map((it) => (
           <Review key={it} member={it} />
         ))}
@@ -91,16 +115,23 @@ export function Evidence({ release, run }: { release: Release; run: Api["TestRun
           {t("Bound to test run {id}", { id: String(run.id) })}
         </Link>
         <span className="grow" />
-        {worktree && <Copyable>{worktree}</Copyable>}
+        {worktree && <CopyButton text={worktree}>{t("Path of the tested worktree")}</CopyButton>}
       </small>
     </>
   );
 }
 
-export function ReleaseChanges({ release: { key, mode, requirements, actions } }: { release: Release }) {
+export function ReleaseChanges({
+  release: { key, mode, requirements, actions, repos },
+}: {
+  release: Release;
+}) {
   const coders = mode !== "manual" && actions.includes("add_requirement") ? requirements : [];
+  const { data, error } = useGet("/api/releases/{key}/diff", { key });
+  // The diff of an earlier integration must not stand beside the evidence of this one.
+  const same = data?.items.every(({ head }) => repos.some((it) => it.integration?.release.commit === head));
   return (
-    <Loaded query={useGet("/api/releases/{key}/diff", { key })}>
+    <Loaded query={{ data: same ? data : undefined, error }}>
       {({ items }) => <Changes name={`release ${key}`} diffs={items} coders={coders} tested />}
     </Loaded>
   );

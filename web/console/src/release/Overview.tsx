@@ -14,8 +14,9 @@ import { Facts, Section } from "../ui/layout";
 import { Badge } from "../ui/Status";
 import { Moment, OwnerLink } from "../ui/text";
 import { Delivery } from "./Delivery";
-import { useGuard } from "./dialogs";
 import { targetsOf } from "./Evidence";
+import { Forecast } from "./Forecast";
+import { useGuard } from "./guard";
 
 function TakeOut({ release: key, requirement }: { release: string; requirement: string }) {
   const guard = useGuard(key);
@@ -72,6 +73,7 @@ export function Overview({ of }: { of: Release }) {
             ))}
             {!of.requirements.length && <li className="entry muted">{t("No requirements yet")}</li>}
           </ol>
+          {["draft", "stale"].includes(of.status) && <Forecast members={of.requirements} />}
         </Section>
         {of.approval ? <Gate id={of.approval} /> : <Progress of={of} />}
       </div>

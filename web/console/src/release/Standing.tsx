@@ -4,7 +4,8 @@ import { STAGE } from "../i18n/words";
 import { Badge, Health, Status } from "../ui/Status";
 
 export function Standing({ of }: { of: Api["ReleaseSummary"] }) {
-  const stage = of.status === "integrated" && of.workflow_status;
+  const going = of.status === "publish_in_progress" && !of.block;
+  const stage = going ? "releasing" : of.status === "integrated" && of.workflow_status;
   return (
     <>
       {stage ? <Badge>{t(STAGE[stage])}</Badge> : <Status of={of.status} />}

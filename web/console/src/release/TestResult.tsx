@@ -14,15 +14,14 @@ export function TestResult({
   source?: Api["CommandSource"];
 }) {
   const { verdict, command, counts, duration_ms, failing, output } = result;
-  const facts = [
-    source && t(SOURCE[source]),
-    counts ? t("{passed} passed, {failed} failed, {skipped} skipped", counts) : t("count unknown"),
-    duration(duration_ms),
-  ];
   return (
     <Finding tone={verdict === "passed" ? "good" : "bad"} title={`${t(VERDICT[verdict])}: ${where}`}>
       <p>
-        <code>{command}</code> {facts.filter(Boolean).join(" · ")}
+        {counts ? t("{passed} passed, {failed} failed, {skipped} skipped", counts) : t("count unknown")} ·{" "}
+        {duration(duration_ms)}
+      </p>
+      <p>
+        <code>{command}</code> {source && t(SOURCE[source])}
       </p>
       {failing.length > 0 && <p className="mono bad">{failing.slice(0, 20).join("\n")}</p>}
       {output && (
@@ -36,7 +35,7 @@ export function TestResult({
 
 /** What a test run found in one repo. */
 export function RepoResult({
-  of: { repo, result, command, untested, failing_on_target },
+  of: { repo, result, command, untested, failing_on_target, flaky },
 }: {
   of: Api["TestedRepo"];
 }) {
@@ -55,6 +54,14 @@ export function RepoResult({
   return (
     <>
       <TestResult where={repo} result={result} source={command?.source} />
+      {flaky && (
+        <Finding tone="warn" title={t("Flaky: it failed once, and passed on the rerun")}>
+          <p className="mono">{flaky.failing.slice(0, 20).join("\n")}</p>
+          <Fold summary={t("Output")}>
+            <Output>{flaky.output}</Output>
+          </Fold>
+        </Finding>
+      )}
       {failing_on_target.length > 0 && (
         <Finding tone="warn" title={t("The tests fail on the target too")}>
           {failing_on_target.join("\n")}

@@ -7,6 +7,7 @@ import { Empty, Fold, Loaded } from "../ui/layout";
 import { Badge, Status } from "../ui/Status";
 import { More } from "../ui/Table";
 import { Time } from "../ui/text";
+import { Blame } from "./Culprits";
 import { Snapshot } from "./Snapshot";
 import { RepoResult } from "./TestResult";
 
@@ -30,6 +31,7 @@ function TestRun({ run, current }: { run: Api["TestRunView"]; current: boolean }
         {run.repos.map((it) => (
           <RepoResult key={it.repo} of={it} />
         ))}
+        {run.blame && <Blame of={run.blame} />}
       </div>
       <div className="card flush divided">
         {run.repos.map((it) => (

@@ -5,49 +5,45 @@ import { BlockNotice } from "../ui/BlockNotice";
 import { Button } from "../ui/Button";
 import { Finding } from "../ui/layout";
 import { Notice } from "../ui/notices";
-import { Coded, Copyable, Sha } from "../ui/text";
+import { Coded, Copyable } from "../ui/text";
+import { Culprits } from "./Culprits";
+import { Delivered } from "./Delivery";
 
 type Summary = Api["ReleaseSummary"];
 
-export function Conflict({ of: { name, conflict, path } }: { of: Api["ReleaseRepoView"] }) {
+function Conflict({ of: { name, conflict, path } }: { of: Api["ReleaseRepoView"] }) {
   if (!conflict) return null;
   const sides = [conflict.requirement, ...conflict.with].filter(Boolean).join(", ");
   return (
     <Finding tone="bad" title={t("Conflict in {repo}: {sides}", { repo: name, sides })}>
       <p className="mono">{conflict.files.join("\n")}</p>
+      {conflict.refusal && <p>{conflict.refusal}</p>}
       {path && <Copyable>{path}</Copyable>}
     </Finding>
   );
 }
 
-function PartlyPublished({ release: { key, repos, actions } }: { release: Summary }) {
+function PartlyPublished({ release: { key, repos, actions, block } }: { release: Summary }) {
+  const waits = !block && repos.some((it) => it.handover?.type === "pr");
   return (
-    <Notice tone="bad" title={t("Only some repos are published")}>
-      <p>
-        {t(
-          "The scope is locked. A retry pushes the rest and does not touch what is published. If a target has moved meanwhile, reconcile.",
-        )}
-      </p>
-      {repos.map(({ name, target, published_sha: sha }) => (
-        <Finding
-          key={name}
-          tone={sha ? "good" : "warn"}
-          title={`${name} → ${target}`}
-          aside={
-            sha ? (
-              <span>
-                {t("Published")} <Sha of={sha} />
-              </span>
-            ) : (
-              t("Not published")
-            )
-          }
-        />
+    <Notice
+      tone={waits ? "plain" : "bad"}
+      title={t(waits ? "Waiting for the pull requests to be merged" : "Only some repos are published")}
+    >
+      {!waits && (
+        <p>
+          {t(
+            "The scope is locked. A retry pushes the rest and does not touch what is published. If a target has moved meanwhile, reconcile.",
+          )}
+        </p>
+      )}
+      {repos.map((it) => (
+        <Delivered key={it.name} repo={it} />
       ))}
       <div className="row wrap">
         {actions.includes("publish") && (
           <Button run={() => post("/api/releases/{key}/publish", { key }, {})}>
-            {t("Retry the publish")}
+            {t(waits ? "Check now" : "Retry the publish")}
           </Button>
         )}
         {actions.includes("reconcile") && (
@@ -78,7 +74,12 @@ export function Trouble({ release }: { release: Summary }) {
         </Notice>
       )}
       {status === "publish_in_progress" && health !== "running" && <PartlyPublished release={release} />}
-      <BlockNotice of={release} unblock={(how) => post("/api/releases/{key}/unblock", { key }, how)}>
+      <Culprits release={release} />
+      <BlockNotice
+        kind="release"
+        of={release}
+        unblock={(how) => post("/api/releases/{key}/unblock", { key }, how)}
+      >
         {conflicts.length > 0 && (
           <Button run={() => integrate("continue")}>{t("I have resolved it: continue")}</Button>
         )}

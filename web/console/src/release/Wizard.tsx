@@ -12,6 +12,7 @@ import { Checkbox, Input, named, Picks, Select } from "../ui/fields";
 import { Empty, Rail } from "../ui/layout";
 import { Notice } from "../ui/notices";
 import { Sha } from "../ui/text";
+import { Forecast } from "./Forecast";
 
 type Summary = Api["RequirementSummary"];
 
@@ -128,6 +129,7 @@ export function Wizard({ members: initial }: { members: string[] }) {
           />
         ))}
       {step === 1 && <Order members={members} order={draft.bind("members")} />}
+      {step === 1 && <Forecast members={members.map((it) => it.key)} />}
       {step === 2 && (
         <>
           <div className="columns two">

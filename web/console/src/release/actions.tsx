@@ -58,7 +58,7 @@ export function ReleaseActions({ of, atGate }: { of: Release; atGate: boolean })
   const others = offered(offers(of), of);
   const resting = of.approval
     ? of.workflow_status === "pending_release" && !atGate
-    : of.health === "idle" && !of.behind;
+    : of.health === "idle" && !of.behind && !of.confirmed;
   const main = resting
     ? others.find((it) => !it.locked && ["publish", "test", "integrate"].includes(it.name))
     : undefined;

@@ -2,18 +2,15 @@ import { post } from "../api/client";
 import { useGet, useItems } from "../api/queries";
 import type { Release } from "../api/types";
 import { t } from "../i18n";
-import { FormDialog, TextDialog, useSeenRevision } from "../ui/Dialog";
+import { FormDialog, TextDialog } from "../ui/Dialog";
 import { useDraft } from "../ui/draft";
 import { Checkbox, Input, named, Select } from "../ui/fields";
 import { Loaded, Output } from "../ui/layout";
-import { targetsOf } from "./Evidence";
+import { useWarning } from "./Evidence";
+import { useGuard } from "./guard";
 import { useCandidates } from "./Wizard";
 
 type Of = { of: Release };
-
-export function useGuard(key: string) {
-  return useSeenRevision(useGet("/api/releases/{key}", { key }).data?.revision);
-}
 
 export function RunTests({ of }: Of) {
   const agents = useItems("/api/agents", {}).filter((it) => it.enabled && it.roles.includes("testing"));
@@ -110,13 +107,14 @@ export function PublishByHand({ of }: Of) {
   const guard = useGuard(of.key);
   const draft = useDraft(null, { tested: false, message: "" });
   const { tested, message } = draft.values;
+  const warning = useWarning(of);
   return (
     <FormDialog
       title={t("Publish")}
       action={t("Confirm publish")}
       disabled={!tested}
       confirm={{
-        warning: t("This pushes to {targets}, and cannot be undone.", { targets: targetsOf(of) }),
+        warning,
         action: t("Publish for good"),
       }}
       submit={() =>

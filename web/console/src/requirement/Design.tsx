@@ -11,7 +11,7 @@ import { useParam } from "../ui/Filters";
 import { Form } from "../ui/Form";
 import { Select, TextArea } from "../ui/fields";
 import { Empty, Loaded } from "../ui/layout";
-import { announce, Notice } from "../ui/notices";
+import { announce } from "../ui/notices";
 import { Badge, Verdict } from "../ui/Status";
 import { Sha, Time } from "../ui/text";
 
@@ -67,7 +67,7 @@ function Reader({ of, shown, artifacts }: { of: Requirement; shown: Artifact; ar
     <div className="card flush">
       <div className="toolbar">
         <h2>{nameOf(shown)}</h2>
-        <small className="muted grow clip">
+        <small className="muted grow clip byline">
           {shown.created_by} · <Time at={shown.created_at} /> · <Sha of={shown.sha256} />
         </small>
         {others.length > 0 && !revising && (
@@ -123,35 +123,27 @@ export function Design({ of }: { of: Requirement }) {
   }
   const rounds = roundsOf(artifacts).map((inside, index) => ({ number: index + 1, inside }));
   return (
-    <>
-      {of.workflow_status === "analysis_completed" && of.approval && (
-        <Notice
-          tone="warn"
-          title={<Link href={`/requirements/${of.key}`}>{t("Choose the final designs")}</Link>}
-        />
-      )}
-      <div className="with-index">
-        <nav className="index" aria-label={t("Rounds")}>
-          {rounds.reverse().map(({ number, inside }) => (
-            <div key={number}>
-              <small className="muted">{t("Round {n}", { n: number })}</small>
-              {inside.map((it) => (
-                <Link
-                  key={it.id}
-                  href={`/requirements/${of.key}/design?show=${it.id}`}
-                  data-row=""
-                  aria-current={it === shown || undefined}
-                >
-                  <span className="clip grow">{nameOf(it)}</span>
-                  <Verdict passed={it.passed} />
-                  {Object.values(finals ?? {}).includes(it.id) && <Badge tone="busy">{t("Final")}</Badge>}
-                </Link>
-              ))}
-            </div>
-          ))}
-        </nav>
-        {shown && <Reader of={of} shown={shown} artifacts={artifacts} />}
-      </div>
-    </>
+    <div className="with-index">
+      <nav className="index" aria-label={t("Rounds")}>
+        {rounds.reverse().map(({ number, inside }) => (
+          <div key={number}>
+            <small className="muted">{t("Round {n}", { n: number })}</small>
+            {inside.map((it) => (
+              <Link
+                key={it.id}
+                href={`/requirements/${of.key}/design?show=${it.id}`}
+                data-row=""
+                aria-current={it === shown || undefined}
+              >
+                <span className="clip grow">{nameOf(it)}</span>
+                <Verdict passed={it.passed} />
+                {Object.values(finals ?? {}).includes(it.id) && <Badge tone="busy">{t("Final")}</Badge>}
+              </Link>
+            ))}
+          </div>
+        ))}
+      </nav>
+      {shown && <Reader of={of} shown={shown} artifacts={artifacts} />}
+    </div>
   );
 }

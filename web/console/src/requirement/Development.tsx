@@ -1,14 +1,16 @@
 import { Code, Play } from "lucide-react";
 import { Fragment } from "react";
 import { post } from "../api/client";
+import { useItems } from "../api/queries";
 import type { Api, Artifact, Requirement } from "../api/types";
 import { ArtifactFold, ArtifactLink, Markdown, useArtifacts } from "../artifact/parts";
+import { Progress } from "../execution/Progress";
 import { t } from "../i18n";
 import { Button } from "../ui/Button";
 import { openDialog, TextDialog } from "../ui/Dialog";
 import { useParam } from "../ui/Filters";
 import { Radios } from "../ui/fields";
-import { Empty, Facts, Fold, Section } from "../ui/layout";
+import { Empty, Facts, Fold, isPhone, Section } from "../ui/layout";
 import { Badge } from "../ui/Status";
 import { StepGraph } from "./StepGraph";
 import { isCurrent, isDone, type Step, stateOf } from "./steps";
@@ -29,6 +31,9 @@ function StepDetail({ step, ...props }: Props & { step: Step }) {
   const { of, cycle, artifacts } = props;
   const { key } = of;
   const open = isCurrent(cycle, of) && !isDone(step);
+  const job = useItems("/api/jobs", open ? { requirement: key, status: "running" } : null).find(
+    (it) => it.step === step.id,
+  );
   const waive = (
     <TextDialog
       danger
@@ -71,6 +76,7 @@ function StepDetail({ step, ...props }: Props & { step: Step }) {
           [t("Failed checks"), step.work.failed_checks.used || null],
         ]}
       />
+      <Progress of={{ job: job?.id }} />
       {artifacts
         .filter((it) => it.step === step.id)
         .map((it) => (
@@ -84,7 +90,7 @@ function Cycle(props: Props) {
   const { of, cycle } = props;
   const { steps } = cycle;
   const artifacts = props.artifacts.filter((it) => it.cycle === cycle.number);
-  const view = useParam<string>("view", "graph");
+  const view = useParam<string>("view", isPhone() ? "list" : "graph");
   const param = useParam("step");
   const step = steps.find((it) => it.id === param.value) ?? steps.find((it) => !isDone(it)) ?? steps[0];
   const closing = artifacts.filter((it) => !it.step && it.type !== "implementation_plan");

@@ -2,14 +2,15 @@ import { GitBranch } from "lucide-react";
 import { useGet } from "../api/queries";
 import type { Requirement } from "../api/types";
 import { Gate } from "../approval/Answer";
-import { Markdown } from "../artifact/parts";
+import { ArtifactText, Markdown } from "../artifact/parts";
 import { Progress } from "../execution/Progress";
 import { t } from "../i18n";
 import { compact, dollars, spent } from "../i18n/format";
 import { ROLE } from "../i18n/words";
 import { Delivery } from "../release/Delivery";
+import { ConflictsOf } from "../release/Forecast";
 import { Trouble as ReleaseTrouble } from "../release/Trouble";
-import { Facts, Finding, Section } from "../ui/layout";
+import { Facts, Finding, Fold, Section } from "../ui/layout";
 import { Copyable, Moment, OwnerLink, Sha } from "../ui/text";
 import { Attached } from "./Attachments";
 import { Due } from "./marks";
@@ -18,13 +19,11 @@ import { Trouble } from "./Trouble";
 function Brief({ of: { description, acceptance_criteria: criteria, clarifications } }: { of: Requirement }) {
   return (
     <>
-      <Section title={t("Description")}>
-        {description ? (
+      {description && (
+        <Section title={t("Description")}>
           <Markdown text={description} />
-        ) : (
-          <p className="muted">{t("The title says it all.")}</p>
-        )}
-      </Section>
+        </Section>
+      )}
       {criteria.length > 0 && (
         <Section title={t("Acceptance criteria")}>
           <ol className="numbered">
@@ -117,6 +116,7 @@ function Properties({ of }: { of: Requirement }) {
 export function Overview({ of }: { of: Requirement }) {
   const release = useGet("/api/releases/{key}", of.release ? { key: of.release } : null).data;
   const approval = of.approval ?? release?.approval;
+  const design = of.design?.finals?.requirement_design_id;
   return (
     <div className="with-aside">
       <div className="stack loose">
@@ -124,6 +124,7 @@ export function Overview({ of }: { of: Requirement }) {
         {release && <ReleaseTrouble release={release} />}
         {approval ? <Gate id={approval} /> : <Progress of={of.job || of.operation ? of : (release ?? of)} />}
         {release?.status === "published" && <Delivery release={release} />}
+        <ConflictsOf name={of.key} />
         <Brief of={of} />
         {of.attachments.length > 0 && (
           <Section title={t("Attachments")}>
@@ -139,6 +140,11 @@ export function Overview({ of }: { of: Requirement }) {
             {it.reason}
           </Finding>
         ))}
+        {design && (
+          <Fold look="card" open={!approval} summary={<strong>{t("Requirement design")}</strong>}>
+            <ArtifactText id={design} />
+          </Fold>
+        )}
         <Repos of={of} />
       </div>
       <Properties of={of} />

@@ -10,8 +10,9 @@ type Point = { x: number; y: number };
 
 function arrange(steps: [id: string, after: string[]][]) {
   const graph = new Graph().setGraph({ rankdir: "LR", nodesep: 14, ranksep: 44, marginx: 16, marginy: 16 });
-  for (const [id] of steps) graph.setNode(id, { width: WIDTH, height: HEIGHT });
-  for (const [id, after] of steps) for (const earlier of after) graph.setEdge(earlier, id, {});
+  for (const [id] of steps.toReversed()) graph.setNode(id, { width: WIDTH, height: HEIGHT });
+  // The layout puts the edge that it got last on top.
+  for (const [id, after] of steps.toReversed()) for (const earlier of after) graph.setEdge(earlier, id, {});
   layout(graph);
   const at = (id: string): Point => graph.node(id);
   const edges = graph.edges().map((edge) => {

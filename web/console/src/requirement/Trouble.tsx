@@ -27,6 +27,7 @@ export function Trouble({ requirement }: { requirement: Api["RequirementSummary"
         </Notice>
       )}
       <BlockNotice
+        kind="requirement"
         of={requirement}
         unblock={(how) => post("/api/requirements/{key}/unblock", { key }, how)}
       />

@@ -8,6 +8,7 @@ import {
   Hand,
   ListTree,
   type LucideIcon,
+  MessagesSquare,
   PackagePlus,
   Pause,
   Pencil,
@@ -19,6 +20,7 @@ import {
 import { navigate } from "wouter/use-browser-location";
 import { post } from "../api/client";
 import type { Api, Requirement } from "../api/types";
+import { openChat } from "../chat/panel";
 import { type Phrase, t } from "../i18n";
 import { newRelease } from "../release/open";
 import { Actions, offered } from "../ui/actions";
@@ -56,7 +58,11 @@ function offers(of: Requirement): [Api["RequirementAction"], Phrase, LucideIcon,
 }
 
 export function RequirementActions({ of, atGate }: { of: Requirement; atGate: boolean }) {
-  const others = offered(offers(of), of);
+  const planned = Boolean(of.design?.finals && of.cycles.at(-1)?.steps.length);
+  const others = offered(
+    offers(of).filter(([, label]) => label !== "Only make the plan" || !planned),
+    of,
+  );
   const resting = (of.health === "idle" || of.health === "paused") && !of.waiting_for.length;
   // Of the ways forward the furthest is meant: a requirement that may finish may also still develop.
   const next =
@@ -65,5 +71,11 @@ export function RequirementActions({ of, atGate }: { of: Requirement; atGate: bo
     ) ?? others.find((it) => !it.locked && it.name === "develop");
   const answer = { label: t("Answer"), icon: Hand, run: () => navigate(`/requirements/${of.key}`) };
   const main = of.approval && !atGate ? answer : resting ? next : undefined;
-  return <Actions main={main} others={others.filter((it) => it !== main)} />;
+  const chat = {
+    label: t("Work with the coder"),
+    icon: MessagesSquare,
+    run: () => openChat({ requirement: of.key }),
+  };
+  const byHand = of.folder && (of.mode === "manual" || of.health === "paused");
+  return <Actions main={main} others={[...(byHand ? [chat] : []), ...others.filter((it) => it !== main)]} />;
 }

@@ -12,6 +12,7 @@ import type { Api } from "../api/types";
 import { t } from "../i18n";
 import { day, today } from "../i18n/format";
 import { STAGE } from "../i18n/words";
+import { ConflictTag } from "../release/Forecast";
 import { Badge, Health, Status } from "../ui/Status";
 
 type Summary = Api["RequirementSummary"];
@@ -81,6 +82,7 @@ export function Tags({ of }: { of: Summary }) {
         </span>
       ))}
       <Due of={of} />
+      <ConflictTag name={of.key} />
     </>
   );
 }

@@ -17,13 +17,20 @@ function PoolDialog({ pool: { role, ...pool } }: { pool: Api["PoolView"] }) {
     parallelism: String(pool.parallelism),
     workers: String(pool.max_workers),
     enabled: pool.enabled,
+    launcher: pool.launcher ?? "",
   });
   const { agent, parallelism, workers, enabled } = draft.values;
   const submit = () =>
     patch(
       "/api/pools/{role}",
       { role },
-      { agent, enabled, parallelism: Number(parallelism), max_workers: Number(workers) },
+      {
+        agent,
+        enabled,
+        launcher: draft.has("launcher") ? draft.values.launcher : undefined,
+        parallelism: Number(parallelism),
+        max_workers: Number(workers),
+      },
     );
   return (
     <FormDialog
@@ -38,6 +45,12 @@ function PoolDialog({ pool: { role, ...pool } }: { pool: Api["PoolView"] }) {
         <Input label={t("Most workers")} type="number" min={1} required {...draft.bind("workers")} />
       </div>
       <Select label={t("Agent")} options={[["", t("Default")], ...named(agents)]} {...draft.bind("agent")} />
+      <Input
+        label={t("Launcher")}
+        className="mono"
+        hint={t("A command that each run is started through, such as `srun`.")}
+        {...draft.bind("launcher")}
+      />
       <Checkbox label={t("Takes new jobs")} {...draft.bind("enabled")} />
     </FormDialog>
   );

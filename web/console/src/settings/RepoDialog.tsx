@@ -3,10 +3,11 @@ import { useState } from "react";
 import { patch, post } from "../api/client";
 import type { Api } from "../api/types";
 import { t } from "../i18n";
+import { choices, DELIVER } from "../i18n/words";
 import { Button } from "../ui/Button";
 import { FormDialog } from "../ui/Dialog";
 import { useDraft } from "../ui/draft";
-import { Checkbox, Input } from "../ui/fields";
+import { Checkbox, Input, Select } from "../ui/fields";
 import { Fold } from "../ui/layout";
 import { announce } from "../ui/notices";
 import { commas } from "../ui/text";
@@ -30,8 +31,10 @@ export function RepoDialog({ repo }: { repo?: Api["RepoView"] }) {
     copy: repo?.copy.join(", ") ?? "",
     parallel: String(repo?.parallel_tests ?? 1),
     squash: repo?.squash ?? false,
+    deliver: repo?.deliver ?? "merge",
+    plain: false,
   });
-  const { url, name, base, setup, check, test, copy, parallel, squash } = draft.values;
+  const { url, name, base, setup, check, test, copy, parallel, squash, deliver, plain } = draft.values;
   const suggest = (scan: Api["Scan"]) =>
     draft.set({ setup: setup || (scan.setup ?? ""), test: test || (scan.test ?? "") });
   async function pick(path: string) {
@@ -52,6 +55,8 @@ export function RepoDialog({ repo }: { repo?: Api["RepoView"] }) {
       copy: commas(copy),
       parallel_tests: Number(parallel),
       squash,
+      deliver,
+      plain: plain || undefined,
     };
     const saved = repo
       ? await patch(
@@ -121,6 +126,8 @@ export function RepoDialog({ repo }: { repo?: Api["RepoView"] }) {
           />
           <Input label={t("Test runs at once")} type="number" min={1} required {...draft.bind("parallel")} />
         </div>
+        <Select label={t("Delivery")} options={choices(DELIVER)} {...draft.bind("deliver")} />
+        {!repo && <Checkbox label={t("It is a plain folder, without git")} {...draft.bind("plain")} />}
         <Checkbox label={t("Publish as one commit, without a merge")} {...draft.bind("squash")} />
       </Fold>
     </FormDialog>

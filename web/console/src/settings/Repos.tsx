@@ -2,6 +2,7 @@ import { FolderGit2, Plus, RefreshCw } from "lucide-react";
 import { post, remove } from "../api/client";
 import { usePages } from "../api/queries";
 import { t } from "../i18n";
+import { DELIVER } from "../i18n/words";
 import { Button } from "../ui/Button";
 import { openDialog } from "../ui/Dialog";
 import { Empty, Facts, Loaded } from "../ui/layout";
@@ -51,6 +52,7 @@ export function Repos() {
                 <Facts
                   rows={[
                     [t("Target branch"), it.base],
+                    [t("Delivery"), it.deliver !== "merge" && t(DELIVER[it.deliver])],
                     [t("Setup command"), command(it.setup)],
                     [t("Check command"), command(it.check)],
                     [t("Test command"), command(it.test)],

@@ -12,6 +12,7 @@ import { attempt } from "../ui/notices";
 import { Badge } from "../ui/Status";
 import { Copyable, Moment } from "../ui/text";
 import { Agents } from "./Agents";
+import { Notifications } from "./Notifications";
 import { Policies } from "./Policies";
 import { Pools } from "./Pools";
 import { Intro, Setting } from "./parts";
@@ -82,6 +83,7 @@ function Preferences() {
     ["C", t("New requirement")],
     ["Ctrl K", t("Search and commands")],
     ["/", t("Search")],
+    [".", t("Coordinator")],
     ["J K", t("Next and previous row")],
     ...PLACES.map((it) => [`G ${it.key.toUpperCase()}`, t(it.name)]),
   ];
@@ -129,6 +131,7 @@ export function Settings({ tab = "" }: { tab?: string }) {
     agents: <Agents />,
     pools: <Pools />,
     policies: <Policies />,
+    notifications: <Notifications />,
     system: <System />,
     devices: <Devices />,
     preferences: <Preferences />,

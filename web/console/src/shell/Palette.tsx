@@ -1,4 +1,14 @@
-import { GitPullRequestArrow, Hand, Languages, Package, Plus, Search, SunMoon, Terminal } from "lucide-react";
+import {
+  GitPullRequestArrow,
+  Hand,
+  Languages,
+  MessagesSquare,
+  Package,
+  Plus,
+  Search,
+  SunMoon,
+  Terminal,
+} from "lucide-react";
 import { type KeyboardEvent, useState } from "react";
 import { navigate } from "wouter/use-browser-location";
 import { useGet, useItems } from "../api/queries";
@@ -23,6 +33,7 @@ function commands(): Entry[] {
     ...pageActions.current.map((it) => ({ ...it, note: t("On this page") })),
     { label: t("New requirement"), icon: Plus, run: () => newRequirement(), note },
     { label: t("New release"), icon: Plus, run: () => newRelease(), note },
+    { label: t("Coordinator"), icon: MessagesSquare, run: go("/chat"), note: t("All chats") },
     ...PLACES.map(({ name, icon, href, key }) => ({ label: t(name), icon, run: go(href), note: `g ${key}` })),
     ...PLACES.flatMap(({ name, icon, href }) =>
       (sections[href as keyof typeof sections] ?? []).map(([path, tab]) => ({

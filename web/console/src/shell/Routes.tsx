@@ -14,6 +14,7 @@ const Execution = later(async () => (await import("../execution/Execution")).Exe
 const Job = later(async () => (await import("../execution/JobPage")).JobPage);
 const Run = later(async () => (await import("../execution/JobPage")).RunPage);
 const Artifact = later(async () => (await import("../artifact/ArtifactPage")).ArtifactPage);
+const Chat = later(async () => (await import("../chat/Chats")).ChatPage);
 const Settings = later(async () => (await import("../settings/Settings")).Settings);
 
 /** Keeps a page that fails to render from taking the navigation with it. */
@@ -45,6 +46,7 @@ export function Routes() {
         <Route path="/jobs/:id">{(it) => <Job key={it.id} id={Number(it.id)} />}</Route>
         <Route path="/runs/:id">{(it) => <Run key={it.id} id={Number(it.id)} />}</Route>
         <Route path="/artifacts/:id">{(it) => <Artifact key={it.id} id={Number(it.id)} />}</Route>
+        <Route path="/chat/:id?">{(it) => <Chat name={it.id} />}</Route>
         <Route path="/settings/:tab?">{(it) => <Settings tab={it.tab} />}</Route>
         <Route>
           <Page title={t("Not found")}>

@@ -1,20 +1,23 @@
-import { Search, SquarePen, Wifi, WifiOff } from "lucide-react";
-import { useEffect } from "react";
+import { MessagesSquare, Search, SquarePen, Wifi, WifiOff } from "lucide-react";
+import { useEffect, useLayoutEffect } from "react";
 import { Link, useLocation } from "wouter";
 import { connection, follow } from "../api/live";
 import { useGet } from "../api/queries";
+import { panel, togglePanel } from "../chat/panel";
 import { needsOf } from "../dashboard/needs";
 import { t } from "../i18n";
 import icon from "../icon.svg";
 import { newRequirement } from "../requirement/open";
 import { Button } from "../ui/Button";
 import { closeDialog, Dialogs } from "../ui/Dialog";
-import { pageTitle } from "../ui/layout";
+import { isPhone, later, pageTitle } from "../ui/layout";
 import { Toasts } from "../ui/notices";
 import { onKey, openPalette } from "./keys";
 import { notifyOfEvents } from "./notifications";
 import { PLACES } from "./places";
 import { Routes } from "./Routes";
+
+const ChatPanel = later(async () => (await import("../chat/Chats")).ChatPanel);
 
 const CONNECTION = { live: "Live", reconnecting: "Reconnecting", offline: "Offline" } as const;
 
@@ -22,13 +25,16 @@ export function Shell() {
   const [location] = useLocation();
   useEffect(follow, []);
   useEffect(notifyOfEvents, []);
-  useEffect(() => {
+  // Before the first paint, so that a key pressed at once is heard and its dialog stays.
+  useLayoutEffect(() => {
     addEventListener("keydown", onKey);
     return () => removeEventListener("keydown", onKey);
   }, []);
-  useEffect(() => {
+  useLayoutEffect(() => {
     if (location) document.querySelector("main")?.scrollTo(0, 0);
     closeDialog();
+    // On a phone the panel covers the page that a link in it leads to.
+    if (isPhone() && panel.get().open) togglePanel();
   }, [location]);
   return (
     <div className="shell">
@@ -42,6 +48,7 @@ export function Shell() {
           <Routes />
         </main>
       </div>
+      {panel.use().open && <ChatPanel />}
       <Dialogs />
       <Toasts />
     </div>
@@ -77,13 +84,25 @@ function Sidebar() {
         <span>workspace</span>
       </Link>
       <div className="tools">
-        <Button icon={SquarePen} aria-label={t("New requirement")} run={() => newRequirement()}>
+        <Button icon={SquarePen} data-key="C" run={newRequirement}>
           <span className="grow">{t("New requirement")}</span>
-          <kbd>C</kbd>
         </Button>
-        <Button look="ghost" icon={Search} aria-label={t("Search")} run={openPalette}>
+        <Button
+          look="ghost"
+          icon={Search}
+          data-key={navigator.userAgent.includes("Mac") ? "⌘K" : "Ctrl K"}
+          run={openPalette}
+        >
           <span className="grow">{t("Search")}</span>
-          <kbd>{navigator.userAgent.includes("Mac") ? "⌘K" : "Ctrl K"}</kbd>
+        </Button>
+        <Button
+          look="ghost"
+          icon={MessagesSquare}
+          data-key="."
+          aria-expanded={panel.use().open}
+          run={togglePanel}
+        >
+          <span className="grow">{t("Coordinator")}</span>
         </Button>
       </div>
       <nav aria-label={t("Main")}>

@@ -1,4 +1,5 @@
 import { navigate } from "wouter/use-browser-location";
+import { togglePanel } from "../chat/panel";
 import { newRequirement } from "../requirement/open";
 import { openDialog } from "../ui/Dialog";
 import { Palette } from "./Palette";
@@ -26,6 +27,7 @@ export function onKey(event: KeyboardEvent) {
   else if (command || event.altKey || typing) return;
   else if (afterG) navigate(PLACES.find((it) => it.key === key)?.href ?? location.href);
   else if (key === "g") previous = key;
+  else if (key === ".") togglePanel();
   else if (key === "c") newRequirement();
   else if (key === "j" || key === "k") moveAmongRows(key === "j" ? 1 : -1);
   else if (key === "/") document.querySelector<HTMLElement>("input[type=search]")?.focus();

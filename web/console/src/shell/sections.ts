@@ -17,6 +17,7 @@ export const SETTINGS_TABS: Sections = [
   ["agents", "Agents"],
   ["pools", "Pools"],
   ["policies", "Review policies"],
+  ["notifications", "Notifications"],
   ["system", "System"],
   ["devices", "Devices"],
   ["preferences", "Preferences"],

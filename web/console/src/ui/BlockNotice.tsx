@@ -1,6 +1,7 @@
 import type { ReactNode } from "react";
 import { Link } from "wouter";
 import type { Api } from "../api/types";
+import { AskAbout } from "../chat/panel";
 import { t } from "../i18n";
 import { BLOCK } from "../i18n/words";
 import { Button } from "./Button";
@@ -28,13 +29,14 @@ function Rounds({ unblock }: { unblock: Unblock }) {
 
 interface Props {
   of: { key: string; block?: Api["Block"] | null; ways_on: Api["WayOn"][] };
+  kind: "requirement" | "release";
   unblock: Unblock;
   /** More ways on. */
   children?: ReactNode;
 }
 
 /** Why the engine has stopped, with the ways on that the server offers. */
-export function BlockNotice({ of: { key, block, ways_on }, unblock, children }: Props) {
+export function BlockNotice({ of: { key, block, ways_on }, kind, unblock, children }: Props) {
   if (!block) return null;
   const [cause = "", ...output] = block.message.split("\n");
   const waive = (
@@ -59,12 +61,14 @@ export function BlockNotice({ of: { key, block, ways_on }, unblock, children }: 
         <Coded>{cause}</Coded>
       </p>
       {output.length > 0 && <Output>{output.join("\n").trim()}</Output>}
-      {/* The commands that unblock are the buttons below. */}
-      {block.next
-        .filter((it) => !/^workspace \w+ unblock/.test(it))
-        .map((it) => (
-          <NextStep key={it}>{it}</NextStep>
-        ))}
+      {/* The commands that unblock or diagnose are the buttons below. */}
+      <div className="row wrap">
+        {block.next
+          .filter((it) => !/^workspace \w+ (unblock|diagnose)/.test(it))
+          .map((it) => (
+            <NextStep key={it}>{it}</NextStep>
+          ))}
+      </div>
       <div className="row wrap">
         {ways_on.map((way, index) => (
           <Button key={way} look={index ? "" : "primary"} run={ways[way][1]}>
@@ -72,6 +76,7 @@ export function BlockNotice({ of: { key, block, ways_on }, unblock, children }: 
           </Button>
         ))}
         {children}
+        <AskAbout about={`${kind}:${key}`} />
         {block.job && (
           <Link href={`/jobs/${block.job}`} className="button ghost">
             {t("See the job")}

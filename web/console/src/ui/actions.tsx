@@ -1,7 +1,8 @@
-import { Ellipsis, Lock, type LucideIcon } from "lucide-react";
+import { Ellipsis, type LucideIcon } from "lucide-react";
 import { useEffect, useId, useRef } from "react";
 import { type Phrase, t } from "../i18n";
 import { Button } from "./Button";
+import { Fold } from "./layout";
 import { attempt } from "./notices";
 
 export interface Action {
@@ -51,7 +52,7 @@ export function Actions({ main, others }: { main?: Action; others: Action[] }) {
   );
 }
 
-export function Menu({ label, actions, look }: { label: string; actions: Action[]; look?: string }) {
+function Menu({ label, actions }: { label: string; actions: Action[] }) {
   const id = useId();
   const button = useRef<HTMLButtonElement>(null);
   const menu = useRef<HTMLDivElement>(null);
@@ -65,28 +66,36 @@ export function Menu({ label, actions, look }: { label: string; actions: Action[
     style.right = `${Math.max(8, Math.min(innerWidth - at.right, innerWidth - 296))}px`;
     style.maxHeight = `${(below ? innerHeight - at.bottom : at.top) - 16}px`;
   }
-  if (!actions.length) return null;
+  const locked = actions.filter((it) => it.locked);
   return (
     <>
-      <Button ref={button} look={look} icon={Ellipsis} label={label} popoverTarget={id} run={place} />
+      <Button ref={button} icon={Ellipsis} label={label} popoverTarget={id} run={place} />
       <div ref={menu} id={id} popover="auto" className="menu">
-        {actions.map(({ label, icon: Icon, run, danger, locked }) => (
-          <button
-            key={label}
-            type="button"
-            className={danger ? "destroys" : undefined}
-            disabled={Boolean(locked)}
-            popoverTarget={id}
-            popoverTargetAction="hide"
-            onClick={() => attempt(run)}
-          >
-            {locked ? <Lock /> : <Icon />}
-            <span>
+        {actions
+          .filter((it) => !it.locked)
+          .map(({ label, icon: Icon, run, danger }) => (
+            <button
+              key={label}
+              type="button"
+              className={danger ? "destroys" : undefined}
+              popoverTarget={id}
+              popoverTargetAction="hide"
+              onClick={() => attempt(run)}
+            >
+              <Icon />
               {label}
-              {locked && <small>{locked}</small>}
-            </span>
-          </button>
-        ))}
+            </button>
+          ))}
+        {locked.length > 0 && (
+          <Fold summary={t("Not possible now")}>
+            {locked.map((it) => (
+              <p key={it.label}>
+                {it.label}
+                <small className="muted">{it.locked}</small>
+              </p>
+            ))}
+          </Fold>
+        )}
       </div>
     </>
   );

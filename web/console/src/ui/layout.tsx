@@ -11,6 +11,9 @@ import { Coded } from "./text";
 
 export const pageTitle = store("");
 
+/** Agrees with `styles/phone.css`. */
+export const isPhone = () => innerWidth <= 760;
+
 interface PageProps {
   title: string;
   /** The list that it belongs to, and its own short name there. */
@@ -39,7 +42,7 @@ export function Page({ title, parent, badges, actions, below, fill, children }: 
         <div className="page-title">
           <div className="row wrap grow">
             <h1 className="words">{title}</h1>
-            {badges}
+            {badges && <span className="badges">{badges}</span>}
           </div>
           {actions && <div className="row">{actions}</div>}
         </div>

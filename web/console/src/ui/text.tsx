@@ -1,5 +1,5 @@
-import { Check, Copy, GitPullRequestArrow, Package } from "lucide-react";
-import { useState } from "react";
+import { Check, Copy, GitPullRequestArrow, MessagesSquare, Package } from "lucide-react";
+import { useEffect, useState } from "react";
 import { Link } from "wouter";
 import { t } from "../i18n";
 import { ago, duration, moment } from "../i18n/format";
@@ -28,8 +28,14 @@ export function Moment({ at }: { at: string }) {
 }
 
 export function Took({ from, to }: { from: string; to?: string | null }) {
-  const now = Math.max(minute.use(), Date.now());
-  return <span className="nowrap">{duration((to ? Date.parse(to) : now) - Date.parse(from))}</span>;
+  const [now, setNow] = useState(Date.now);
+  useEffect(() => {
+    if (to) return;
+    const timer = setInterval(() => setNow(Date.now()), 1000);
+    return () => clearInterval(timer);
+  }, [to]);
+  const passed = (to ? Date.parse(to) : now) - Date.parse(from);
+  return <span className="nowrap">{duration(to ? passed : passed - (passed % 1000))}</span>;
 }
 
 /** Plain text, with what stands between backticks set as code. */
@@ -41,21 +47,22 @@ export function Sha({ of }: { of: string }) {
   return <code title={of}>{of.slice(0, 8)}</code>;
 }
 
-function CopyButton({ text }: { text: string }) {
+export function CopyButton({ text, children }: { text: string; children?: string }) {
   const [copied, setCopied] = useState(false);
   // A page that was not served securely has no clipboard.
-  if (!navigator.clipboard) return null;
+  if (!navigator.clipboard) return children && <code>{text}</code>;
   const copy = () => navigator.clipboard.writeText(text).then(() => setCopied(true));
   return (
     <button
       type="button"
-      className="button ghost icon small"
-      aria-label={t("Copy")}
+      className={`button ghost small ${children ? "" : "icon"}`}
+      aria-label={children ?? t("Copy")}
       title={text}
       onClick={copy}
       onBlur={() => setCopied(false)}
     >
       {copied ? <Check /> : <Copy />}
+      {children}
     </button>
   );
 }
@@ -70,18 +77,19 @@ export function Copyable({ children }: { children: string }) {
   );
 }
 
-type Owned = { requirement?: string | null; release?: string | null };
+type Owned = { requirement?: string | null; release?: string | null; chat?: number | null };
 
-export function pageOf({ requirement, release }: Owned): string {
+export function pageOf({ requirement, release, chat }: Owned): string {
+  if (chat) return `/chat/${chat}`;
   return requirement ? `/requirements/${requirement}` : `/releases/${release}`;
 }
 
 export function OwnerLink({ of }: { of: Owned }) {
-  if (!of.requirement && !of.release) return null;
+  const Icon = of.chat ? MessagesSquare : of.requirement ? GitPullRequestArrow : Package;
   return (
     <Link href={pageOf(of)} className="owner">
-      {of.requirement ? <GitPullRequestArrow /> : <Package />}
-      <span className="clip">{of.requirement ?? of.release}</span>
+      <Icon />
+      <span className="clip">{of.requirement ?? of.release ?? t("Chat")}</span>
     </Link>
   );
 }

@@ -5,6 +5,7 @@ export const refusals = {
   "It has already been accepted.": "已被采纳。",
   "It has been published.": "已发布。",
   "It has no change yet.": "还没有改动。",
+  "It has no culprit.": "没有问题需求。",
   "It has no design to revise.": "没有可修订的设计。",
   "It has no final designs yet.": "还没有终稿。",
   "It has no passed test run.": "还没有通过的测试运行。",

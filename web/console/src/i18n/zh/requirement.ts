@@ -8,8 +8,6 @@ export const requirement = {
   "Agent runs": "运行次数",
   "Agents and review policies": "Agent 与评审策略",
   "Anything that helps: context, examples, limits (optional)": "背景、示例、限制等有用的信息（可选）",
-  Archive: "归档",
-  Archived: "已归档",
   "Attach a smaller file, or put it in the repo.": "请换一个更小的文件，或把它放进仓库。",
   "Attach, drop or paste files": "添加、拖入或粘贴文件",
   Attachments: "附件",
@@ -95,7 +93,6 @@ export const requirement = {
   "Step graph": "步骤图",
   "Submit and start": "提交并开始",
   Table: "表格",
-  "Take out of the archive": "取消归档",
   "That is not JSON.": "这不是有效的 JSON。",
   "The analyst writes a requirement design and a technical design, and another agent reviews them.":
     "分析 Agent 会写出需求设计和技术方案，再由另一个 Agent 评审。",
@@ -103,7 +100,6 @@ export const requirement = {
   "The plan goes on without it. The publish gate shows your reason.":
     "计划将跳过它继续。发布确认时会显示你填写的原因。",
   "The plan is not made yet.": "计划尚未制定。",
-  "The title says it all.": "没有更多描述。",
   "The whole change": "整体改动",
   Then: "提交后",
   "Three agent runs, for a small change.": "只需三次 Agent 运行，适合小改动。",

@@ -1,0 +1,20 @@
+import { defineConfig } from "@playwright/test";
+
+export default defineConfig({
+  testMatch: "*.spec.js",
+  outputDir: "results",
+  reporter: "list",
+  forbidOnly: true,
+  workers: 2,
+  fullyParallel: true,
+  // Only what is broken takes this long.
+  timeout: 420_000,
+  expect: { timeout: 60_000 },
+  use: {
+    viewport: { width: 1440, height: 900 },
+    locale: "en-US",
+    actionTimeout: 60_000,
+    screenshot: "only-on-failure",
+    launchOptions: { executablePath: process.env.CHROMIUM ?? "/usr/bin/chromium" },
+  },
+});

@@ -1,0 +1,159 @@
+import { rmSync } from "node:fs";
+import { button, expect, FINALS, link, PUBLISH, publish, test } from "./world.js";
+
+// The browser reports each refused or unanswered request by itself.
+test.use({ provoked: /^Failed to load resource/ });
+
+test("an open tab keeps its data and its draft through a killed daemon, and recovers by itself", async ({
+  page,
+  shop,
+}) => {
+  await shop.run("req submit --repo shop Before");
+  await shop.open(page, "/requirements");
+  await link(page, "Dashboard").waitFor();
+  await page.getByText("Before", { exact: true }).waitFor();
+  await page.evaluate(() => Object.assign(window, { sameLoad: true }));
+  await page.keyboard.press("c");
+  await page.getByLabel("Title").fill("Typed meanwhile");
+  await page.getByLabel("Keep for later").check();
+  await page.getByLabel("shop").waitFor();
+
+  process.kill((await shop.run("daemon status")).pid, "SIGKILL");
+  await expect(page.getByText("The daemon is away")).toBeVisible();
+  await expect(page.getByText("Before", { exact: true })).toBeVisible();
+  await button(page, "Add to the backlog").click();
+  await expect(page.getByRole("dialog").getByRole("alert")).toContainText("The daemon did not answer");
+
+  await shop.run("req submit --repo shop After");
+  await expect(page.getByText("After", { exact: true })).toBeVisible();
+  await expect(page.getByText("The daemon is away")).toHaveCount(0);
+  await button(page, "Add to the backlog").click();
+  await expect(page.getByRole("heading", { level: 1 })).toHaveText("Typed meanwhile");
+  expect(await page.evaluate(() => window.sameLoad)).toBe(true);
+});
+
+test("a refusal shows its code, cause and next step, and what was typed survives it and a reload", async ({
+  page,
+  shop,
+}) => {
+  await shop.run("req submit --repo shop --key taken First");
+  await shop.open(page);
+  await page.keyboard.press("c");
+  await page.getByLabel("Title").fill("Second");
+  await page.getByText("More options").click();
+  await page.getByLabel("Key", { exact: true }).fill("taken");
+  await button(page, "Submit and start").click();
+  const alert = page.getByRole("alert");
+  await expect(alert).toContainText("duplicate");
+  await expect(alert.locator("strong")).toContainText("taken");
+  await expect(alert.locator("p, .copyable")).toHaveCount(1);
+  await page.reload();
+  await button(page, "New requirement").click();
+  await expect(page.getByLabel("Title")).toHaveValue("Second");
+});
+
+test("a dangerous action on what has changed is refused once, and an edit is not overwritten", async ({
+  page,
+  shop,
+}) => {
+  await shop.run("req submit --repo shop --key pay Pay");
+  await shop.open(page, "/requirements/pay");
+  await button(page, "More actions").click();
+  await button(page, "Edit").click();
+  await page.getByLabel("Description").fill("Mine");
+  await shop.run("req update pay --title", "Pay now");
+  await expect(page.locator("h1")).toHaveText("Pay now");
+  await button(page, "Save").click();
+  await shop.until("req show pay", (it) => it.title === "Pay now" && it.description === "Mine");
+
+  await button(page, "More actions").click();
+  await button(page, "Cancel the requirement").click();
+  await page.getByLabel("Reason").fill("Not needed");
+  await shop.run("req update pay --title", "Pay urgently");
+  await expect(page.locator("h1")).toHaveText("Pay urgently");
+  await button(page, "Cancel it").click();
+  await expect(page.getByRole("alert")).toContainText("This changed");
+  expect((await shop.run("req show pay")).status).toBe("active");
+  await button(page, "Cancel it").click();
+  await expect(page.locator(".page-title")).toContainText("Cancelled");
+});
+
+test("a wrong code is refused, and a revoked device is sent back to pairing at once", async ({
+  page,
+  shop,
+}) => {
+  await shop.serve();
+  await page.goto(`${shop.url}/#code=0000-0000`);
+  await expect(page.getByRole("alert")).toContainText("workspace web pair");
+  await shop.open(page);
+  expect(page.url()).not.toContain("code=");
+  await shop.run("web sessions revoke --all");
+  await expect(page.getByRole("heading", { name: "Pair this device" })).toBeVisible();
+});
+
+test("a stale release is integrated again, and a partial publish is finished by a retry", async ({
+  page,
+  world,
+}) => {
+  await world.addAgent();
+  const remotes = {};
+  for (const name of ["api", "web"]) {
+    remotes[name] = world.path("code", `${name}.git`);
+    world.git("", "clone", "-q", "--bare", world.checkout(name), remotes[name]);
+    await world.run(`repo add ${name}`, remotes[name]);
+  }
+  await world.run("req create --key both --repo api --repo web Both");
+  for (const name of ["api", "web"])
+    world.write({ "both.txt": "x\n" }, `home/work/requirements/both/${name}`);
+  await world.run("req finish both");
+  await world.run("release create Both --key both --req both");
+  await world.run("release integrate both");
+  world.commit("api", { "NEWS.md": "Moved\n" });
+  world.git("api", "push", "-q", remotes.api, "main");
+  await world.open(page, "/releases/both");
+  const confirm = async () => {
+    await button(page, "Publish").click();
+    await page.getByLabel("I have tested this release").check();
+    await publish(page);
+  };
+  await confirm();
+  await expect(page.getByText("Stale: what was tested")).toBeVisible();
+  await button(page.locator(".notice"), "Integrate again").click();
+
+  await button(page, "Publish").waitFor();
+  const hook = world.hook("code/web.git/hooks/pre-receive", "! grep -q refs/heads/main");
+  await confirm();
+  await expect(page.locator(".finding", { hasText: "api → main" })).toContainText("Published");
+  await expect(page.locator(".finding", { hasText: "web → main" })).toContainText("Not published");
+  rmSync(hook);
+  await button(page.locator(".notice"), "Retry the publish").click();
+  await expect(page.locator(".page-title .badges")).toHaveText(/^Published/);
+  expect(world.git("web.git", "show", "main:both.txt")).toBe("x");
+});
+
+test("a clean-up that failed is shown on the dashboard, and retried there", async ({ page, shop }) => {
+  await shop.run("req create --key tidy --repo shop Tidy");
+  const worktree = "home/work/requirements/tidy/shop";
+  shop.write({ "tidy.txt": "x\n" }, worktree);
+  shop.hook("hooks/pre-push", "echo late > late.txt");
+  shop.git("shop", "config", "--global", "core.hooksPath", shop.path("hooks"));
+  await expect(shop.run("req finish tidy")).rejects.toThrow("late.txt");
+  await shop.open(page);
+  await expect(page.getByText("Pushed, but not cleaned up")).toBeVisible();
+  rmSync(shop.path(worktree, "late.txt"));
+  await button(page, "Retry the clean-up").click();
+  await expect(page.getByText("Nothing needs you")).toBeVisible();
+  expect((await shop.run("req show tidy")).status).toBe("ready");
+});
+
+test("review rounds that are used up can be waived, and the publish gate says so", async ({ page, shop }) => {
+  await shop.start("pay", { findings: { analysis_review: { title: "Too vague", always: true } } });
+  await shop.open(page);
+  await expect(page.getByText("The review rounds are used up").first()).toBeVisible();
+  await button(page, "Waive").click();
+  await page.getByLabel("Reason").fill("It is only a trial");
+  await button(page.getByRole("dialog"), "Waive").click();
+  await shop.answer("pay", FINALS);
+  await shop.gate("pay", PUBLISH);
+  await expect(page.locator(".finding.warn")).toContainText("It is only a trial");
+});
