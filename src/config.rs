@@ -1,4 +1,4 @@
-//! Time limits, from the home's optional `config.toml`.
+//! Limits on time and space, from the home's optional `config.toml`.
 
 use std::io::ErrorKind;
 use std::path::Path;
@@ -8,7 +8,7 @@ use serde::{Deserialize, Deserializer, de};
 
 use crate::{Error, Result};
 
-/// Each value is written as a duration such as `"90s"`, `"5m"` or `"2h"`.
+/// Each time is written as a duration such as `"90s"`, `"5m"` or `"2h"`.
 #[derive(Clone, Debug, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Config {
@@ -30,6 +30,11 @@ pub struct Config {
     /// How often a release that waits for its confirmation looks at its targets.
     #[serde(deserialize_with = "duration")]
     pub watch_interval: Duration,
+    /// How long the transcripts and the raw output of closed work are kept.
+    #[serde(deserialize_with = "duration")]
+    pub retention: Duration,
+    /// With less room than this on the home's disk, no run or operation starts.
+    pub min_free_mib: u64,
 }
 
 impl Default for Config {
@@ -41,6 +46,8 @@ impl Default for Config {
             command_timeout: Duration::from_mins(30),
             git_timeout: Duration::from_mins(10),
             watch_interval: Duration::from_mins(1),
+            retention: Duration::from_hours(30 * 24),
+            min_free_mib: 256,
         }
     }
 }

@@ -59,6 +59,7 @@ pub enum Code {
     // The machine, or a bug of ours.
     Timeout,
     Io,
+    DiskFull,
     Database,
     Unavailable,
     Internal,

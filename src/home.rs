@@ -24,7 +24,7 @@ impl Home {
 
     /// Makes the folders that are missing, for the owner alone.
     pub fn create(&self) -> Result<()> {
-        for folder in [self.runtime(), self.0.join("logs/runs"), self.0.join("work/repos")] {
+        for folder in [self.runtime(), self.0.join("logs/runs"), self.mirrors()] {
             DirBuilder::new()
                 .recursive(true)
                 .mode(0o700)
@@ -60,8 +60,12 @@ impl Home {
         self.0.join(format!("logs/runs/{run}.log"))
     }
 
+    pub fn mirrors(&self) -> PathBuf {
+        self.0.join("work/repos")
+    }
+
     pub fn mirror(&self, repo: &RepoName) -> PathBuf {
-        self.0.join(format!("work/repos/{repo}.git"))
+        self.mirrors().join(format!("{repo}.git"))
     }
 
     /// The folder that holds one worktree per repo of a requirement or a release.

@@ -5,6 +5,8 @@ pub mod config;
 pub mod error;
 pub mod faults;
 pub mod folders;
+#[cfg(test)]
+mod fuzz;
 pub mod git;
 pub mod home;
 pub mod limits;
@@ -15,9 +17,11 @@ pub mod prompt;
 pub mod provider;
 pub mod rules;
 pub mod secret;
+pub mod space;
 pub mod store;
 pub mod text;
 pub mod tools;
+pub mod upkeep;
 pub mod work;
 
 pub use error::{Code, Error, Result};

@@ -10,6 +10,7 @@ use workspace_core::model::*;
 use workspace_core::rules::settings::SettingsChange;
 use workspace_core::rules::*;
 use workspace_core::store::{Change, Store};
+use workspace_core::upkeep::gc::Sweep;
 use workspace_core::{Code, Error, Machine, Result, work};
 
 use crate::root::{Root, RootMsg};
@@ -35,6 +36,9 @@ impl Engine {
     /// The caller must hold the home's lock.
     pub async fn start(machine: Machine, Options { faults, no_dispatch }: Options) -> Result<Self> {
         workspace_core::process::end_strays(machine.home.root().into()).await;
+        if let Err(error) = workspace_core::git::clear_locks(machine.home.mirrors()).await {
+            tracing::warn!(%error, "could not clear a stale git lock");
+        }
         let (path, hook) = (machine.home.database(), faults.clone());
         let (store, mut changes) =
             tokio::task::spawn_blocking(move || Store::open(&path, hook)).await??;
@@ -53,6 +57,11 @@ impl Engine {
     /// Ends every run, keeping its session. The next start resumes them.
     pub async fn stop(&self) {
         let _ = self.root.stop_and_wait(None, None).await;
+    }
+
+    /// Removes what is no longer needed, or only says what that is.
+    pub async fn collect(&self, dry_run: bool) -> Result<Sweep> {
+        crate::upkeep::collect(self.tree.clone(), dry_run).await
     }
 
     pub fn dispatches(&self) -> bool {

@@ -28,6 +28,7 @@ mod root;
 mod run;
 mod supervisor;
 mod tree;
+mod upkeep;
 
 pub use agents::AgentsHandle;
 pub use chats::ChatsHandle;

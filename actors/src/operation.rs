@@ -7,7 +7,7 @@ use tokio::sync::OwnedMutexGuard;
 use workspace_core::model::*;
 use workspace_core::rules::Command;
 use workspace_core::work::{self, Context, Host, Lane, Scope, Turn};
-use workspace_core::{Code, Error, Result};
+use workspace_core::{Code, Error, Result, space};
 
 use crate::repo;
 use crate::tree::{Tree, contained};
@@ -19,6 +19,10 @@ pub(crate) async fn perform(tree: Arc<Tree>, operation: Operation) {
 
 pub(crate) async fn attempt(tree: &Arc<Tree>, operation: &Operation) -> Result<Outcome> {
     let Operation { id, owner, task, .. } = operation;
+    // These make room, or must not be left half done.
+    if !matches!(task, Task::Cleanup | Task::Shelve | Task::Retire | Task::Publish) {
+        space::check(&tree.machine)?;
+    }
     let mut context = context(tree, Some((owner.clone(), *id)));
     let (scope, _floors) = match task {
         Task::Baseline => (scope(tree, owner).await?, Vec::new()),
@@ -28,7 +32,7 @@ pub(crate) async fn attempt(tree: &Arc<Tree>, operation: &Operation) -> Result<O
     let work = work::perform(&context, &scope, task);
     let result = tree.faults.watching(format!("{}#{id}", task.name()), work).await;
     tree.faults.reach(format_args!("performed {}", task.name()))?;
-    result
+    result.map_err(|error| space::blame(&tree.machine, error))
 }
 
 /// Takes the worktrees that a part works in, and narrows the context and the scope to them.

@@ -20,6 +20,7 @@ use crate::repo::RepoActor;
 use crate::requirement::RequirementActor;
 use crate::supervisor::{Child, STOP_LIMIT, Supervisor};
 use crate::tree::Tree;
+use crate::upkeep;
 
 pub(crate) struct Root;
 
@@ -57,6 +58,8 @@ impl Actor for Root {
             state.grow(*branch, myself.get_cell()).await?;
         }
         state.recover();
+        state.errand(upkeep::expire_records(state.tree.clone()));
+        state.errand(upkeep::resume_when_there_is_room(state.tree.clone()));
         Ok(state)
     }
 

@@ -6,12 +6,12 @@ use std::sync::{Arc, Weak};
 use std::time::Duration;
 
 use dashmap::DashMap;
-use tokio::sync::{Mutex, OwnedMutexGuard, oneshot};
+use tokio::sync::{Mutex, Notify, OwnedMutexGuard, oneshot};
 use workspace_core::faults::Faults;
 use workspace_core::model::Owner;
 use workspace_core::rules::{Command, Origin, Receipt, Request};
 use workspace_core::store::Store;
-use workspace_core::{Code, Error, Machine, Result};
+use workspace_core::{Code, Error, Machine, Result, space};
 
 use crate::chat::ChatSession;
 use crate::chats::Turns;
@@ -21,6 +21,7 @@ use crate::release::ReleaseActor;
 use crate::repo::RepoActor;
 use crate::requirement::RequirementActor;
 use crate::supervisor::Directory;
+use crate::upkeep;
 
 /// Far above any transition. Past it, the outcome is unknown.
 const CALL_LIMIT: Duration = Duration::from_secs(60);
@@ -37,6 +38,10 @@ pub(crate) struct Tree {
     pub turns: Turns,
     pub pools: Directory<WorkerPool>,
     pub repos: Directory<RepoActor>,
+    /// A full disk has just blocked something.
+    pub disk_full: Notify,
+    /// Held by the one clean-up that is under way.
+    pub sweeping: Mutex<()>,
     floors: DashMap<PathBuf, Weak<Mutex<()>>>,
 }
 
@@ -53,6 +58,8 @@ impl Tree {
             turns: Turns::default(),
             pools: Directory::default(),
             repos: Directory::default(),
+            disk_full: Notify::new(),
+            sweeping: Mutex::new(()),
             floors: DashMap::new(),
         }
     }
@@ -85,10 +92,17 @@ impl Tree {
             match self.send(owner, command.clone(), Origin::default()).await {
                 Err(error) if is_passing(&error, failures) => {
                     tracing::warn!(%owner, %error, "could not record a result; trying again");
+                    space::tend_reserve(&self.machine);
                     failures += 1;
                     tokio::time::sleep(backoff(failures)).await;
                 }
-                result => return result,
+                result => {
+                    if upkeep::reports_full_disk(&command) {
+                        space::tend_reserve(&self.machine);
+                        self.disk_full.notify_one();
+                    }
+                    return result;
+                }
             }
         }
     }

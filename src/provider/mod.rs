@@ -7,6 +7,8 @@ mod codex;
 mod command;
 mod confinement;
 mod extras;
+#[cfg(test)]
+mod fuzz;
 mod pipes;
 mod placeholders;
 mod program;

@@ -2,6 +2,7 @@
 
 use std::ffi::OsString;
 use std::fs::{self, Permissions};
+use std::io::Read;
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
@@ -40,7 +41,11 @@ pub(super) async fn words(
         return Err(not_installed(agent, "it has no command"));
     };
     let (name, environment, folder) = (program.clone(), environment.clone(), folder.to_owned());
-    let Some(path) = spawn_blocking(move || find(&name, &environment, &folder)).await? else {
+    let found = spawn_blocking(move || {
+        let path = find(&name, &environment, &folder)?;
+        Some((interpreter(&path).filter(|it| find(it, &environment, &folder).is_none()), path))
+    });
+    let Some((missing, path)) = found.await? else {
         // It may be installed only where the launcher runs it.
         if machine.launcher.prefix().is_some() {
             return Ok(words.iter().map(Into::into).collect());
@@ -48,7 +53,20 @@ pub(super) async fn words(
         let fault = if program.contains('/') { "an executable file" } else { "on its PATH" };
         return Err(not_installed(agent, &format!("`{program}` is not {fault}")));
     };
+    if let Some(missing) = missing.filter(|_| machine.launcher.prefix().is_none()) {
+        let fault = format!("`{program}` needs `{missing}`, which is not on its PATH");
+        return Err(not_installed(agent, &fault));
+    }
     Ok([path.into()].into_iter().chain(arguments.iter().map(Into::into)).collect())
+}
+
+/// The `node` of `#!/usr/bin/env node`.
+fn interpreter(script: &Path) -> Option<String> {
+    let mut start = Vec::new();
+    fs::File::open(script).ok()?.take(256).read_to_end(&mut start).ok()?;
+    let line = start.strip_prefix(b"#!/usr/bin/env ")?.split(|byte| *byte == b'\n').next()?;
+    let name = str::from_utf8(line).ok()?.trim();
+    (!name.contains([' ', '=', '\t'])).then(|| name.into())
 }
 
 /// The number in `codex-cli 0.177.4` or `2.1.358 (Claude Code)`.

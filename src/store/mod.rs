@@ -1,5 +1,6 @@
 //! SQLite, the only truth: one writer, a few readers, and all of the product's SQL.
 
+mod archive;
 mod attachments;
 mod chats;
 mod diagnosis;
@@ -15,6 +16,7 @@ mod scope;
 mod sessions;
 mod settings;
 mod transition;
+mod upkeep;
 mod usage;
 
 use std::path::{Path, PathBuf};
@@ -23,9 +25,11 @@ use std::sync::{Arc, Mutex, RwLock};
 use rusqlite::Connection;
 use tokio::sync::{Semaphore, mpsc, watch};
 
+pub use archive::{Archive, Refs, backup_name, backup_path};
 pub use chats::ChatFilter;
 pub use diagnosis::{Diagnosis, LogTail};
 pub use lists::*;
+pub use open::{files, refuse_foreign};
 pub use overview::{Heading, Load, Tally};
 pub use reads::Reader;
 pub use rows::Row;
@@ -129,7 +133,9 @@ impl Store {
         self.write(move |connection, shared| {
             let transaction = connection.transaction()?;
             events.iter().try_for_each(|event| rows::append(&transaction, event))?;
+            shared.faults.reach(format_args!("transcript"))?;
             transaction.commit()?;
+            let _ = shared.faults.reach(format_args!("after transcript"));
             shared.run_events.send_replace(());
             Ok(())
         })

@@ -1,35 +1,65 @@
 //! Opening the database, and bringing it to the current format.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use rusqlite::{Connection, OpenFlags};
 use rusqlite_migration::{M, Migrations};
 
+use super::archive::{Archive, backup_path};
 use crate::{Code, Error, Result};
 
 /// "WKSP": marks the file as ours.
 const APPLICATION_ID: i32 = 0x574b_5350;
 
 /// Forward only. The format version is the number of migrations applied.
-const MIGRATIONS: &[M] = &[M::up(include_str!("../../migrations/0001_initial.sql"))];
+pub(super) const MIGRATIONS: &[M] = &[M::up(include_str!("../../migrations/0001_initial.sql"))];
 
 pub(super) fn writer(path: &Path) -> Result<Connection> {
-    let ours = path.exists() && check_ours(path)?;
+    let kind = kind(path);
+    kind.check(path)?;
     let mut connection = Connection::open(path)?;
     connection.set_prepared_statement_cache_capacity(96);
+    if kind == Kind::Empty {
+        // The first lets `gc` give pages back, and can be set only before anything is written.
+        connection.pragma_update(None, "auto_vacuum", "INCREMENTAL")?;
+        connection.pragma_update(None, "application_id", APPLICATION_ID)?;
+    }
     // In WAL mode only FULL syncs on every commit. `fullfsync` is what macOS needs to mean it.
     connection.execute_batch(
         "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA fullfsync = ON;
-         PRAGMA foreign_keys = ON;",
+         PRAGMA foreign_keys = ON; PRAGMA journal_size_limit = 8388608;",
     )?;
-    if !ours {
-        connection.pragma_update(None, "application_id", APPLICATION_ID)?;
-    }
-    Migrations::from_slice(MIGRATIONS).to_latest(&mut connection).map_err(|cause| {
-        Error::new(Code::Database, format!("Could not migrate {}: {cause}", path.display()))
-    })?;
+    upgrade(&mut connection, path, MIGRATIONS)?;
     super::settings::seed(&mut connection)?;
     Ok(connection)
+}
+
+/// Backs an older format up, and changes nothing if that fails.
+fn upgrade(connection: &mut Connection, path: &Path, migrations: &[M]) -> Result<()> {
+    let format: u32 = connection.pragma_query_value(None, "user_version", |row| row.get(0))?;
+    if (1..migrations.len()).contains(&(format as usize)) {
+        let backup = backup_path(path, &format!("format-{format}"))?;
+        Archive::of(path, &backup)?.seal(&backup)?;
+        tracing::info!(backup = %backup.display(), "backed up the database before migrating it");
+    }
+    migrate(connection, migrations)
+}
+
+/// All the steps are one transaction.
+pub(super) fn migrate(connection: &mut Connection, migrations: &[M]) -> Result<()> {
+    Migrations::from_slice(migrations).to_latest(connection).map_err(|cause| {
+        Error::new(Code::Database, format!("Could not migrate the database: {cause}"))
+            .next("It is as it was, so the version of workspace that wrote it still reads it.")
+    })
+}
+
+/// A database, and the two files that SQLite keeps beside it.
+pub fn files(database: &Path) -> [PathBuf; 3] {
+    ["", "-wal", "-shm"].map(|ending| {
+        let mut path = database.to_owned();
+        path.as_mut_os_string().push(ending);
+        path
+    })
 }
 
 pub(super) fn reader(path: &Path) -> Result<Connection> {
@@ -39,27 +69,90 @@ pub(super) fn reader(path: &Path) -> Result<Connection> {
     Ok(connection)
 }
 
-/// Refuses, without writing to it, a file that is not ours or is of a newer format.
-/// `false` means that it is empty.
-fn check_ours(path: &Path) -> Result<bool> {
-    let refuse = |problem: String, next: &str| {
-        Error::new(Code::Database, format!("{} {problem}. It was left as it is.", path.display()))
-            .next(next)
+#[derive(PartialEq)]
+pub(super) enum Kind {
+    Empty,
+    Ours,
+    Newer(u32),
+    Foreign,
+    Unreadable(String),
+}
+
+/// Never writes to the file.
+pub(super) fn kind(path: &Path) -> Kind {
+    if !path.exists() {
+        return Kind::Empty;
+    }
+    let header = || {
+        let sql = "SELECT application_id, user_version, (SELECT count(*) FROM sqlite_schema)
+            FROM pragma_application_id, pragma_user_version";
+        let connection = Connection::open_with_flags(path, OpenFlags::SQLITE_OPEN_READ_ONLY)?;
+        connection.query_row(sql, [], |row| <(i32, u32, u32)>::try_from(row))
     };
-    let other_home = "Choose another home with --home or WORKSPACE_CLI_HOME.";
-    let header = reader(path)?.query_row(
-        "SELECT application_id, user_version, (SELECT count(*) FROM sqlite_schema)
-         FROM pragma_application_id, pragma_user_version",
-        [],
-        |row| <(i32, u32, u32)>::try_from(row),
-    );
-    match header.map_err(|cause| refuse(format!("cannot be read: {cause}"), other_home))? {
-        (0, 0, 0) => Ok(false),
-        (APPLICATION_ID, version, _) if version as usize <= MIGRATIONS.len() => Ok(true),
-        (APPLICATION_ID, version, _) => Err(refuse(
-            format!("has format {version}, and this version reads up to {}", MIGRATIONS.len()),
-            "Install a newer version of workspace.",
-        )),
-        _ => Err(refuse("belongs to another program".into(), other_home)),
+    match header() {
+        Ok((0, 0, 0)) => Kind::Empty,
+        Ok((APPLICATION_ID, format, _)) if format as usize <= MIGRATIONS.len() => Kind::Ours,
+        Ok((APPLICATION_ID, format, _)) => Kind::Newer(format),
+        Ok(_) => Kind::Foreign,
+        Err(cause) => Kind::Unreadable(cause.to_string()),
+    }
+}
+
+pub fn refuse_foreign(path: &Path) -> Result<()> {
+    if kind(path) == Kind::Foreign { Kind::Foreign.check(path) } else { Ok(()) }
+}
+
+impl Kind {
+    /// In words that follow the file's name.
+    pub fn problem(&self) -> Option<String> {
+        Some(match self {
+            Self::Empty | Self::Ours => return None,
+            Self::Newer(format) => {
+                format!("has format {format}, and this version reads up to {}", MIGRATIONS.len())
+            }
+            Self::Foreign => "belongs to another program".into(),
+            Self::Unreadable(cause) => format!("cannot be read: {cause}"),
+        })
+    }
+
+    fn check(&self, path: &Path) -> Result<()> {
+        let Some(problem) = self.problem() else { return Ok(()) };
+        let message = format!("{} {problem}. It was left as it is.", path.display());
+        Err(Error::new(Code::Database, message).next(match self {
+            Self::Newer(_) => {
+                "Install a newer version of workspace, or `workspace restore` a backup."
+            }
+            Self::Foreign => "Choose another home with --home or WORKSPACE_CLI_HOME.",
+            _ => "Choose another home with --home, or `workspace restore` a backup.",
+        }))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Upgrades a new database with one more step. Gives its format, and that of each backup.
+    fn upgrade_with(step: &str) -> (bool, usize, Vec<usize>) {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("workspace.db");
+        let format = |path: &Path| {
+            let connection = reader(path).unwrap();
+            let format = connection.pragma_query_value(None, "user_version", |it| it.get(0));
+            format.map(|it: u32| it as usize).unwrap()
+        };
+        drop(writer(&path).unwrap());
+        let mut connection = writer(&path).unwrap();
+        let result = upgrade(&mut connection, &path, &[MIGRATIONS, &[M::up(step)]].concat());
+        let backups = crate::git::entries(&folder.path().join("backups"));
+        let backups = backups.inspect(|it| drop(Archive::read(it, &path).unwrap()));
+        (result.is_ok(), format(&path), backups.map(|it| format(&it)).collect())
+    }
+
+    #[test]
+    fn a_migration_leaves_a_backup_that_can_be_restored() {
+        let now = MIGRATIONS.len();
+        assert_eq!(upgrade_with("DROP TABLE bugs"), (true, now + 1, vec![now]));
+        assert_eq!(upgrade_with("DROP TABLE bugs; DROP TABLE nothing"), (false, now, vec![now]));
     }
 }

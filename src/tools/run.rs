@@ -57,6 +57,10 @@ pub async fn run(
     let ran = machine.launcher.run(&spec, b"", machine.config.command_timeout, READ_BYTES).await?;
     let duration_ms = started.elapsed().as_millis() as u64;
 
+    // A failure on a full disk says nothing about the code.
+    if ran.exit != Some(0) {
+        crate::space::check(machine)?;
+    }
     let command = command.to_owned();
     let judge = move || {
         let whole = ran.stdout.len() <= READ_BYTES;

@@ -22,6 +22,7 @@ mod resolver;
 mod retire;
 mod scene;
 mod site;
+pub mod sweep;
 mod take_in;
 mod test;
 mod track;

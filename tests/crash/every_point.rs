@@ -35,6 +35,7 @@ impl Director for Enumerator {
                 self.command = general(point).chars().take(110).collect();
                 return None;
             }
+            _ if point.ends_with("transcript") => point.into(),
             "commit" | "after" => format!("{point}: {}", self.command),
             "effect" => general(point),
             _ => return None,

@@ -43,6 +43,7 @@ impl From<Error> for Failure {
             RateLimited => StatusCode::TOO_MANY_REQUESTS,
             Io | Database | Internal => StatusCode::INTERNAL_SERVER_ERROR,
             Unavailable => StatusCode::SERVICE_UNAVAILABLE,
+            DiskFull => StatusCode::INSUFFICIENT_STORAGE,
             Timeout => StatusCode::GATEWAY_TIMEOUT,
             // The request was sound, but a repo or an agent that it needs is not.
             _ => StatusCode::UNPROCESSABLE_ENTITY,

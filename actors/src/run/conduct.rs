@@ -10,7 +10,7 @@ use workspace_core::rules::JobCommand;
 use workspace_core::rules::chat::check_workable;
 use workspace_core::secret::Redactor;
 use workspace_core::work::{self, Aftermath, Scope};
-use workspace_core::{Code, Error, Result};
+use workspace_core::{Code, Error, Result, space};
 
 use super::Claim;
 use crate::operation;
@@ -27,7 +27,15 @@ pub(super) async fn conduct(
     let Claim { owner, job, run, .. } = &claim;
     tracing::info!(%owner, %job, %run, "run started");
     let work = claim.tree.faults.watching(format!("job#{job}"), attempt(&claim, controls, cancel));
-    let end = contained(work).await.unwrap_or_else(RunEnd::Failed);
+    let machine = &claim.tree.machine;
+    let ended = async {
+        space::check(machine)?;
+        contained(work).await
+    };
+    let end = match ended.await.unwrap_or_else(RunEnd::Failed) {
+        RunEnd::Failed(error) => RunEnd::Failed(space::blame(machine, error)),
+        end => end,
+    };
     tracing::info!(%owner, %job, %run, "run ended");
     if let Err(error) = claim.report(JobCommand::End { run: *run, end }).await {
         tracing::error!(%owner, %run, %error, "a run's end was refused");

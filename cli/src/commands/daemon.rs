@@ -70,7 +70,7 @@ pub async fn run(app: &App, command: Command) -> Result<()> {
 }
 
 /// Nothing else starts a daemon while the result lives.
-async fn stop(home: &Home) -> Result<Control> {
+pub(super) async fn stop(home: &Home) -> Result<Control> {
     let control = Control::take(home).await?;
     control.stop(Transport::new(home)?.dismiss()).await?;
     Ok(control)

@@ -21,8 +21,11 @@ mod run;
 mod setup;
 mod skill;
 mod status;
+mod upkeep;
 mod usage;
 mod web;
+
+use std::path::PathBuf;
 
 use clap::Subcommand;
 use workspace_core::Result;
@@ -94,6 +97,28 @@ pub enum Command {
     /// Teach your own Codex or Claude Code to use workspace
     #[command(subcommand, after_help = examples!("skill install"))]
     Skill(skill::Command),
+    /// Check the database, git, agents, sandbox, disk and port, as the daemon sees them
+    #[command(after_help = examples!("doctor"))]
+    Doctor,
+    /// Save the database, attachments and branches in one file, while work goes on
+    #[command(after_help = examples!("backup", "backup /mnt/usb/workspace.db"))]
+    Backup {
+        /// A new file, or a folder [default: the home's backups folder]
+        path: Option<PathBuf>,
+    },
+    /// Go back to a backup; the present state is saved first
+    #[command(after_help = examples!("restore /mnt/usb/workspace.db"))]
+    Restore {
+        /// A file that `backup` wrote
+        path: PathBuf,
+    },
+    /// Remove expired logs and unused worktrees; unsaved work always stays
+    #[command(after_help = examples!("gc --dry-run"))]
+    Gc {
+        /// Only say what would be removed
+        #[arg(long)]
+        dry_run: bool,
+    },
     Api(api::Args),
     /// Print a completion script for a shell
     #[command(after_help = examples!("completion zsh > ~/.zfunc/_workspace"))]
@@ -122,6 +147,10 @@ impl Command {
             Self::Release(command) => return release::run(app, command).await,
             Self::Approval(command) => return approval::run(app, command).await,
             Self::Agent(command) => return agent::run(app, command).await,
+            Self::Doctor => return upkeep::doctor(app).await,
+            Self::Restore { path } => return upkeep::restore(app, path).await,
+            Self::Backup { path } => upkeep::backup(app, path).await,
+            Self::Gc { dry_run } => upkeep::gc(app, dry_run).await,
             Self::Status(args) => status::run(app, args).await,
             Self::Init => setup::init(app).await,
             Self::Artifact(command) => artifact::run(app, command).await,
@@ -148,6 +177,7 @@ impl Command {
         match self {
             Self::Web(command) => !command.works_remotely(),
             Self::Demo(_) | Self::Init | Self::Dev(_) | Self::Ide(_) | Self::Daemon(_) => true,
+            Self::Restore { .. } | Self::Backup { path: Some(_) } => true,
             _ => false,
         }
     }

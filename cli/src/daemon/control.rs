@@ -13,7 +13,8 @@ use tokio::process::Command;
 use workspace_core::home::Home;
 use workspace_core::{Code, Error, Result};
 
-use super::{MODE, Socket, binary, lock_file, open_log, try_lock};
+use super::log::Log;
+use super::{MODE, Socket, binary, lock_file, try_lock};
 
 /// How long a daemon may take to start or to stop.
 const PATIENCE: Duration = Duration::from_mins(1);
@@ -53,7 +54,7 @@ impl Control {
             .current_dir("/")
             .stdin(Stdio::null())
             .stdout(Stdio::piped())
-            .stderr(open_log(&self.home)?)
+            .stderr(Log::open(&self.home)?.file)
             .spawn()
             .map_err(failed)?;
         let mut line = String::new();

@@ -3,19 +3,18 @@
 mod control;
 #[cfg(feature = "test-fakes")]
 mod faults;
+mod log;
 mod serve;
 mod socket;
 
 use std::fs::{File, TryLockError};
-use std::os::unix::fs::OpenOptionsExt;
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
 pub use control::Control;
-pub use serve::{serve, serve_detached};
+pub use serve::{lock, machine, serve, serve_detached};
 pub use socket::Socket;
 use workspace_core::home::Home;
-use workspace_core::limits::MIB;
 use workspace_core::{Error, Result};
 
 /// The first argument that makes the binary a detached daemon. The second is the home.
@@ -58,16 +57,6 @@ fn try_lock(home: &Home) -> Result<Option<File>> {
             Err(Error::io(format!("lock {}", path.display()), cause))
         }
     }
-}
-
-/// A log that has grown large is set aside first.
-fn open_log(home: &Home) -> Result<File> {
-    let path = home.daemon_log();
-    let failed = |cause| Error::io(format!("open {}", path.display()), cause);
-    if path.metadata().is_ok_and(|it| it.len() > 8 * MIB as u64) {
-        std::fs::rename(&path, path.with_added_extension("old")).map_err(failed)?;
-    }
-    File::options().create(true).append(true).mode(0o600).open(&path).map_err(failed)
 }
 
 fn lock_file(path: &Path) -> Result<File> {

@@ -7,7 +7,7 @@ use std::os::fd::RawFd;
 use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 use std::process::ExitCode;
-use std::sync::Arc;
+use std::sync::Mutex;
 use std::time::Duration;
 
 use tokio::net::UnixListener;
@@ -19,15 +19,16 @@ use workspace_actors::{Engine, Options};
 use workspace_core::config::Config;
 use workspace_core::home::Home;
 use workspace_core::process::{Environment, Launcher};
-use workspace_core::{Code, Error, Machine, Result};
+use workspace_core::{Code, Error, Machine, Result, space};
 use workspace_web::Build;
 
-use super::{NO_DISPATCH, Socket, binary, build, build_file, open_log, try_lock};
+use super::log::Log;
+use super::{NO_DISPATCH, Socket, binary, build, build_file, try_lock};
 
 /// Runs the daemon in this terminal until it is told to stop.
 pub fn serve(home: &Home) -> Result<()> {
     home.create()?;
-    log_to(BoxMakeWriter::new(Arc::new(open_log(home)?).and(stderr)));
+    log_to(BoxMakeWriter::new(Mutex::new(Log::open(home)?).and(stderr)));
     run(home, Options::default(), || {})
 }
 
@@ -37,14 +38,18 @@ pub fn serve_detached(home: &Path, flags: &[OsString]) -> ExitCode {
     close_inherited_files();
     // This fails only for a process that already leads its group.
     let _ = rustix::process::setsid();
-    log_to(BoxMakeWriter::new(stderr));
+    let home = Home::new(home);
     let report = |result: Result<()>| {
         // Whoever started it may have gone.
         let _ = writeln!(stdout(), "{}", serde_json::json!(result));
         let _ = rustix::stdio::dup2_stdout(stderr());
     };
     let no_dispatch = flags.iter().any(|it| it == NO_DISPATCH);
-    match run(&Home::new(home), Options { no_dispatch, ..Options::default() }, || report(Ok(()))) {
+    let ran = Log::open(&home).and_then(|log| {
+        log_to(BoxMakeWriter::new(Mutex::new(log.with_stderr())));
+        run(&home, Options { no_dispatch, ..Options::default() }, || report(Ok(())))
+    });
+    match ran {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
             tracing::error!(%error, "the daemon cannot run");
@@ -69,7 +74,9 @@ fn close_inherited_files() {
 
 fn log_to(writer: BoxMakeWriter) {
     let filter = EnvFilter::try_from_env("WORKSPACE_LOG").unwrap_or_else(|_| "info".into());
-    tracing_subscriber::fmt().with_env_filter(filter).with_ansi(false).with_writer(writer).init();
+    // Reporting a failed write would panic on a full disk, because standard error is the log.
+    let log = tracing_subscriber::fmt().log_internal_errors(false);
+    log.with_env_filter(filter).with_ansi(false).with_writer(writer).init();
 }
 
 fn run(home: &Home, options: Options, ready: impl FnOnce()) -> Result<()> {
@@ -77,13 +84,9 @@ fn run(home: &Home, options: Options, ready: impl FnOnce()) -> Result<()> {
     std::mem::forget(lock(home)?);
     let failed = |cause| Error::io(format!("prepare {}", home.runtime().display()), cause);
     fs::set_permissions(home.runtime(), Permissions::from_mode(0o700)).map_err(failed)?;
+    let machine = machine(home)?;
+    space::tend_reserve(&machine);
     fs::write(build_file(home), build()).map_err(failed)?;
-    let machine = Machine {
-        home: home.clone(),
-        config: Config::read(&home.config())?.into(),
-        launcher: Launcher::new(binary()?),
-        environment: Environment::new(std::env::vars_os()).into(),
-    };
     // The heavy work is in child processes and on blocking threads.
     let runtime =
         tokio::runtime::Builder::new_multi_thread().worker_threads(2).enable_all().build();
@@ -93,7 +96,17 @@ fn run(home: &Home, options: Options, ready: impl FnOnce()) -> Result<()> {
     served
 }
 
-fn lock(home: &Home) -> Result<File> {
+pub fn machine(home: &Home) -> Result<Machine> {
+    Ok(Machine {
+        home: home.clone(),
+        config: Config::read(&home.config())?.into(),
+        launcher: Launcher::new(binary()?),
+        environment: Environment::new(std::env::vars_os()).into(),
+    })
+}
+
+/// No daemon can run while the result lives.
+pub fn lock(home: &Home) -> Result<File> {
     // A command that looks for a daemon holds the lock for an instant.
     for _ in 0..20 {
         if let Some(lock) = try_lock(home)? {

@@ -17,7 +17,8 @@ pub(super) fn found(it: &mut Requirement, ledger: &mut Ledger, leaks: Vec<Leak>)
     let message = Leak::refusal(&leaks);
     let error = Error::new(Code::PushRefused, &message).next(next.join("\n"));
     it.leaks = leaks;
-    block(it, ledger, Block::new(BlockReason::Secret, message, next));
+    let stop = Block::new(BlockReason::Secret, message, next);
+    block(it, ledger, Block { code: Some(error.code), ..stop });
     error
 }
 

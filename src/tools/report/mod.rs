@@ -140,4 +140,6 @@ fn within(scope: &str, separator: &str, name: &str) -> String {
 }
 
 #[cfg(test)]
+mod fuzz;
+#[cfg(test)]
 mod tests;

@@ -13,6 +13,7 @@ mod notification;
 mod release;
 mod requirement;
 mod settings;
+mod upkeep;
 mod usage;
 mod web;
 
@@ -37,6 +38,7 @@ pub use notification::*;
 pub use release::*;
 pub use requirement::*;
 pub use settings::*;
+pub use upkeep::*;
 pub use usage::*;
 pub use web::*;
 

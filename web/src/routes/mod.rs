@@ -24,6 +24,7 @@ mod repos;
 pub(crate) mod requirements;
 mod runs;
 mod sessions;
+mod upkeep;
 mod usage;
 mod web;
 
@@ -61,6 +62,7 @@ pub(crate) fn all() -> Routes {
         ("requirements", requirements::routes()),
         ("runs", runs::routes()),
         ("sessions", sessions::routes()),
+        ("upkeep", upkeep::routes()),
         ("usage", usage::routes()),
     ];
     groups.into_iter().fold(Routes::default(), |all, (noun, mut routes)| {
