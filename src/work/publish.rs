@@ -120,7 +120,10 @@ async fn settle(site: &Site, repo: &ReleaseRepo, target: &Tip) -> Result<bool> {
             checkout.follow(&integrated(repo)?.1.target, target).await?;
         }
     }
-    site.note(Note::Published(commit.clone())).await.map(|()| true)
+    // A folder's files may have been recorded anew, in a commit of their own.
+    let is_ours = site.mirror.objects.contains(&target.commit, commit).await?;
+    let published = if is_ours { commit } else { &target.commit };
+    site.note(Note::Published(published.clone())).await.map(|()| true)
 }
 
 /// The release's worktrees, if each is clean and where it was tested.

@@ -58,6 +58,9 @@ pub async fn verification(context: &Context, scope: &Scope) -> Result<Verificati
 async fn problem(site: &Site, repo: &ReleaseRepo, tested: &Sha) -> Result<Option<String>> {
     let (objects, target) = (&site.mirror.objects, &repo.target);
     let Some(published) = &repo.published else { return Ok(Some("It was not published.".into())) };
+    if let Some(documents @ Handover::Document { .. }) = &repo.handover {
+        return Ok(Some(format!("It was {}, so no target can be checked.", documents.words())));
+    }
     let tip = match site.sync(target).await {
         Err(cause) if cause.code == Code::NotFound => return Ok(Some(cause.message)),
         tip => tip?.commit,

@@ -7,9 +7,11 @@ use crate::bench::shell;
 use crate::desk::Desk;
 use crate::harness::*;
 use crate::model::Reply;
+use crate::working::PNG;
 
 for_both_clis!(
     a_running_coder_is_steered,
+    an_attached_image_reaches_the_analyst,
     it_codes_through_a_launcher,
     it_edits_asks_resumes_for_a_fix_and_publishes_the_tested_tree
 );
@@ -78,4 +80,12 @@ async fn it_codes_through_a_launcher(provider: Provider) {
     desk.develop([shell("echo $BOXED >> pay.txt")]);
     desk.world.publish("pay");
     assert_eq!(desk.app.read("pay.txt"), "begun\nyes\n");
+}
+
+async fn an_attached_image_reaches_the_analyst(provider: Provider) {
+    let desk = Desk::with(provider).await;
+    let decode = format!("echo {PNG} | base64 -d > mock-up.png");
+    Output::of(desk.world.tool("sh").args(["-c", &decode])).exits(0);
+    desk.world.run_in(&desk.app, "ship 'Add pay' --attach ../mock-up.png").exits(3);
+    assert!(desk.requests("analysis")[0].mentions(PNG));
 }

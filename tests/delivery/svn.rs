@@ -42,6 +42,7 @@ fn at_the_gate() -> (World, Repo) {
 #[track_caller]
 fn assert_committed(world: &World, revision: u32) {
     world.released("pay");
+    world.ok("release verify pay");
     assert_eq!(
         sh(world, "app", "svn status"),
         "M       README.md\n?       notes\nA  +    notes.txt\n"

@@ -143,4 +143,5 @@ fn documents_give_the_tested_tree_and_change_nothing_at_the_source() {
     assert_eq!(clone.tree("HEAD"), repo["integration"]["release"]["tree"]);
     assert_contains(world.repo_at("home/deliveries/may").read("REPORT.md"), "Add refund");
     assert_contains(world.ok("release show may").stdout, &folder);
+    assert_contains(world.run("release verify may").exits(1).text(), "delivered as patches");
 }
