@@ -104,7 +104,8 @@ impl Reader<'_> {
     /// Longest waiting first: those that are blocked, or stale with nothing mending them.
     pub fn stuck_releases(&self) -> Result<Vec<Release>> {
         let clause = "status IN ('draft', 'integrating', 'integrated', 'failed', 'stale', 'publish_in_progress')
-                      AND (health IN ('blocked', 'failed') OR status = 'stale' AND health = 'idle')
+                      AND (health IN ('blocked', 'failed')
+                           OR status = 'stale' AND health = 'idle' AND body ->> 'members_ready')
                       ORDER BY updated LIMIT ?";
         select(self.0, clause, [PAGE_ITEMS as i64])
     }

@@ -27,6 +27,16 @@ test("markup in a title, a design, a log and a diff is text, and nothing loads f
   expect([...origins]).toEqual([shop.url]);
 });
 
+test("a listener without encryption warns before and after pairing", async ({ page, world }) => {
+  const { url } = await world.run("web start --host 0.0.0.0 --port 0 --allow-insecure-http --no-open");
+  await page.goto(`http://127.0.0.1:${new URL(url).port}`);
+  await expect(page.getByRole("alert")).toContainText("Insecure connection");
+  await page.getByLabel("Pairing code").fill(await world.serve());
+  await button(page, "Pair").click();
+  await link(page, "Dashboard").waitFor();
+  await expect(page.getByRole("alert")).toContainText("Insecure connection");
+});
+
 test("a huge diff, a huge line and a flood of output keep the page small", async ({ page, shop }) => {
   const lock = Array.from({ length: 100_000 }, (_, index) => `p${index}\n`).join("");
   const files = {

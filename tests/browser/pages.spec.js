@@ -133,6 +133,8 @@ test("every page and form of a busy home is accessible, and fits a phone", async
     ),
   };
   await world.open(page);
+  // Six gates and the failure. The stale release waits for its coder, not for a person.
+  await expect(page.locator(".need")).toHaveCount(7);
   for (const [name, path] of Object.entries(pages)) {
     await go(page, path);
     await check(page, name);

@@ -157,3 +157,37 @@ test("review rounds that are used up can be waived, and the publish gate says so
   await shop.gate("pay", PUBLISH);
   await expect(page.locator(".finding.warn")).toContainText("It is only a trial");
 });
+
+/** Holds back the daemon's first answer to a route until `meanwhile` has happened. */
+function delay(page, route, meanwhile) {
+  const hold = async (request) => {
+    const response = await request.fetch();
+    await meanwhile();
+    await request.fulfill({ response });
+  };
+  return page.route(route, hold, { times: 1 });
+}
+
+test("a slow answer neither hides a newer event nor overwrites what was typed", async ({ page, shop }) => {
+  await shop.run("web roots add", shop.path("code"));
+  shop.commit("site", { Makefile: "test:\n\ttrue\n" });
+  await shop.open(page, "/settings");
+  await delay(page, "**/api/board?*", async () => {
+    const heard = page.waitForRequest("**/api/dashboard");
+    await shop.run("req submit --repo shop Meanwhile");
+    await heard;
+  });
+  await link(page, "Requirements").click();
+  await expect(page.getByText("Meanwhile", { exact: true })).toBeVisible();
+
+  await link(page, "Settings").click();
+  await button(page, "Add a repo").click();
+  await delay(page, "**/api/inspect", () => page.getByLabel("Test command").fill("sh mine.sh"));
+  await button(page, "Browse").click();
+  await page.getByRole("navigation", { name: "Folders" }).getByText("code").click();
+  const inspected = page.waitForResponse("**/api/inspect");
+  await page.getByRole("button", { name: "site" }).click();
+  await inspected;
+  await button(page, "Add").click();
+  await expect(page.getByRole("listitem").filter({ hasText: "code/site" })).toContainText("sh mine.sh");
+});

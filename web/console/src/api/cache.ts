@@ -1,4 +1,4 @@
-import { QueryClient } from "@tanstack/react-query";
+import { type Query, QueryClient } from "@tanstack/react-query";
 import type { Api, Owner } from "./types";
 
 /** Keyed by route and parameters. Nothing expires: events say what has changed. */
@@ -41,6 +41,15 @@ function touches(event: Api["Event"], route: string, params: Owner & { key?: str
   return owner === undefined || owner === event.key;
 }
 
+/** A read that is under way may have missed the change, so it is finished and then made again. */
+export async function refresh(predicate: (query: Query) => boolean = () => true) {
+  const again = async (query: Query) => {
+    if (query.state.fetchStatus === "fetching") await query.promise?.catch(() => {});
+    await cache.invalidateQueries({ queryKey: query.queryKey, exact: true }, { cancelRefetch: false });
+  };
+  await Promise.all(cache.getQueryCache().findAll({ predicate }).map(again));
+}
+
 let waiting: Api["Event"][] = [];
 let refreshing = false;
 
@@ -54,12 +63,11 @@ export async function refreshFor(event: Api["Event"]) {
   while (waiting.length) {
     const events = waiting;
     waiting = [];
-    const refresh = cache.invalidateQueries({
-      predicate: ({ queryKey: [route, params] }) =>
-        events.some((it) => touches(it, route as string, params as Owner)),
-    });
+    const done = refresh(({ queryKey: [route, params] }) =>
+      events.some((it) => touches(it, route as string, params as Owner)),
+    );
     // One slow diff must not hold back everything else.
-    await Promise.all([Promise.race([refresh, pause(1000)]), pause(100)]);
+    await Promise.all([Promise.race([done, pause(1000)]), pause(100)]);
   }
   refreshing = false;
 }

@@ -1,6 +1,6 @@
 import { t } from "../i18n";
 import { store } from "../store";
-import { cache, isSettled } from "./cache";
+import { isSettled, refresh } from "./cache";
 import type { Api, Body, Method, Params, Reply, Route } from "./types";
 
 /** Null until the daemon has answered once. */
@@ -74,8 +74,8 @@ function writer<M extends Method>(method: M) {
       if (explain(cause).code === "unavailable") unanswered = { write, key };
       throw cause;
     } finally {
-      // So that no button stays on offer after it has done its work.
-      await cache.invalidateQueries({ predicate: (it) => !isSettled(it.queryKey[0] as string) });
+      // So that no button stays on offer after it has done its work. What is slow to read is left to the events.
+      await refresh(({ queryKey: [route] }) => !isSettled(route as string) && route !== "/api/forecast");
     }
   };
 }

@@ -1,5 +1,5 @@
 import { store } from "../store";
-import { cache, refreshFor } from "./cache";
+import { refresh, refreshFor } from "./cache";
 import { address, get, welcome } from "./client";
 import type { Api } from "./types";
 
@@ -61,7 +61,7 @@ export function follow(): () => void {
     welcome.set(known);
     if (!known.paired) return;
     cursor = Math.max(cursor ?? 0, (known.cursor ?? 0) - 200);
-    cache.invalidateQueries();
+    refresh();
     listen();
   }
 

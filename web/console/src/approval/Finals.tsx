@@ -48,6 +48,7 @@ export function Finals({ approval, subject: { latest } }: Asked<"artifact_finali
   const shown = artifacts.find((it) => it.id === draft.values[kind]);
   const previous = requirement?.design?.previous?.[`${kind}_id`];
   const review = reviewOf(artifacts, [requirement_design, technical_design]);
+  const unboxed = requirement?.evidence.flatMap((it) => (it.sandboxed ? [] : it.repo)).join(", ");
   const sendBack = (
     <TextDialog
       name={`changes ${approval.id}`}
@@ -120,6 +121,11 @@ export function Finals({ approval, subject: { latest } }: Asked<"artifact_finali
         {requirement?.evidence.map((it) => (
           <Baseline key={it.repo} of={it} />
         ))}
+        {unboxed && (
+          <Finding tone="warn" title={t("No sandbox")}>
+            {t("The commands of {repos} can write wherever you can.", { repos: unboxed })}
+          </Finding>
+        )}
       </div>
       {Boolean(requirement?.design?.imported_plan.length) && (
         <Fold summary={t("The imported plan")}>

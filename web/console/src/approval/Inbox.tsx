@@ -33,7 +33,7 @@ export function Inbox({ id }: { id?: number }) {
   const pages = usePages("/api/approvals", history ? { all: true, reverse: true } : {});
   // With none chosen the oldest is shown, and it stays while it waits.
   const [first, setFirst] = useState<number>();
-  const oldest = pages.data?.find((it) => it.id === first)?.id ?? pages.data?.[0]?.id;
+  const oldest = pages.data?.find((it) => !history && it.id === first)?.id ?? pages.data?.[0]?.id;
   useEffect(() => setFirst(oldest), [oldest]);
   const shown = id ?? oldest;
   const search = history ? "?view=history" : "";

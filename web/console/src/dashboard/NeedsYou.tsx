@@ -37,7 +37,15 @@ function Entry({ need, open }: { need: Need; open: boolean }) {
     <Fold
       look="card need"
       open={open}
-      summary={<Heading icon={OctagonAlert} tone="bad" title={it.title} what={what} since={need.since} />}
+      summary={
+        <Heading
+          icon={OctagonAlert}
+          tone={it.block ? "bad" : "warn"}
+          title={it.title}
+          what={what}
+          since={need.since}
+        />
+      }
     >
       {"release" in need ? (
         <ReleaseTrouble release={need.release} />

@@ -66,23 +66,36 @@ function Runs() {
 function Workers() {
   const running = useGet("/api/dashboard", {}).data?.running ?? [];
   return (
-    <div className="tiles">
+    <div className="stack tight narrow">
       {useItems("/api/pools", {}).map((pool) => (
-        <section key={pool.role} className="card stack tight">
-          <header className="row">
+        <section key={pool.role} className="card flush divided">
+          <header className="entry row wrap">
             <h2 className="grow">{t(ROLE[pool.role])}</h2>
             {!pool.enabled && <Badge>{t("Off")}</Badge>}
             {pool.queued > 0 && <Badge>{t("{n} queued", { n: pool.queued })}</Badge>}
+            <small className="muted">
+              {t("{busy} of {all} workers busy", { busy: pool.running, all: pool.capacity })}
+            </small>
+            <progress
+              className="share wide"
+              value={pool.running}
+              max={pool.capacity || 1}
+              aria-label={t(ROLE[pool.role])}
+            />
           </header>
-          <progress value={pool.running} max={pool.capacity || 1} aria-label={t(ROLE[pool.role])} />
-          <small className="muted">
-            {t("{busy} of {all} workers busy", { busy: pool.running, all: pool.capacity })}
-          </small>
           {running
             .filter((it) => it.job.role === pool.role)
-            .map(({ run, job, agent }) => (
-              <Link key={run} href={`/runs/${run}`} className="clip">
-                {[t(JOB[job.type]), job.requirement ?? job.release, agent].filter(Boolean).join(" · ")}
+            .map(({ run, job, agent, started_at }) => (
+              <Link key={run} href={`/runs/${run}`} className="entry row" data-row="">
+                <span className="grow">
+                  <Named name={t(JOB[job.type])}>
+                    {[job.requirement ?? job.release, job.step, agent].filter(Boolean).join(" · ")}
+                  </Named>
+                </span>
+                <Status of={job.status} />
+                <small className="muted">
+                  <Took from={started_at} />
+                </small>
               </Link>
             ))}
         </section>

@@ -89,6 +89,7 @@ export const BLOCK: Words<Api["BlockReason"]> = {
   job_cancelled: "A job was cancelled",
   declined: "You put it on hold",
   conflict: "A merge conflict",
+  secret: "A commit holds a secret",
   conflict_rounds: "The coder could not resolve a conflict",
   broken_target: "The target is broken by itself",
   red_target: "The tests fail on the target too",

@@ -52,6 +52,9 @@ function Brief({ of: { description, acceptance_criteria: criteria, clarification
 function Repos({ of }: { of: Requirement }) {
   return (
     <Section title={t("Repos")}>
+      {of.mode === "manual" && of.status === "active" && (
+        <p className="muted">{t("Make your change in these worktrees, then finish development.")}</p>
+      )}
       <ul className="card flush divided">
         {of.repos.map(({ name, branch, target, head_sha, path }) => (
           <li key={name} className="entry">

@@ -21,22 +21,25 @@ const nameFrom = (url: string) =>
 
 export function RepoDialog({ repo }: { repo?: Api["RepoView"] }) {
   const [picking, setPicking] = useState(false);
+  // Only a default, so that a slow scan overwrites nothing that was typed meanwhile.
+  const [scanned, suggest] = useState<Api["Scan"]>();
   const draft = useDraft(`repo ${repo?.name ?? ""}`, {
     url: repo?.url ?? "",
     name: "",
     base: repo?.base ?? "",
-    setup: repo?.setup ?? "",
+    setup: repo?.setup ?? scanned?.setup ?? "",
     check: repo?.check ?? "",
-    test: repo?.test ?? "",
+    test: repo?.test ?? scanned?.test ?? "",
     copy: repo?.copy.join(", ") ?? "",
     parallel: String(repo?.parallel_tests ?? 1),
     squash: repo?.squash ?? false,
     deliver: repo?.deliver ?? "merge",
     plain: false,
+    sandbox: repo?.sandbox ?? true,
+    writable: repo?.writable.join(", ") ?? "",
   });
-  const { url, name, base, setup, check, test, copy, parallel, squash, deliver, plain } = draft.values;
-  const suggest = (scan: Api["Scan"]) =>
-    draft.set({ setup: setup || (scan.setup ?? ""), test: test || (scan.test ?? "") });
+  const { url, name, base, setup, check, test, copy, parallel, squash, deliver, plain, sandbox, writable } =
+    draft.values;
   async function pick(path: string) {
     setPicking(false);
     draft.set({ url: path });
@@ -56,6 +59,8 @@ export function RepoDialog({ repo }: { repo?: Api["RepoView"] }) {
       parallel_tests: Number(parallel),
       squash,
       deliver,
+      sandbox,
+      writable: commas(writable),
       plain: plain || undefined,
     };
     const saved = repo
@@ -126,6 +131,15 @@ export function RepoDialog({ repo }: { repo?: Api["RepoView"] }) {
           />
           <Input label={t("Test runs at once")} type="number" min={1} required {...draft.bind("parallel")} />
         </div>
+        <Checkbox label={t("Run its commands in a sandbox")} {...draft.bind("sandbox")} />
+        {sandbox && (
+          <Input
+            label={t("More folders that they may write")}
+            className="mono"
+            hint={t("Separated by commas.")}
+            {...draft.bind("writable")}
+          />
+        )}
         <Select label={t("Delivery")} options={choices(DELIVER)} {...draft.bind("deliver")} />
         {!repo && <Checkbox label={t("It is a plain folder, without git")} {...draft.bind("plain")} />}
         <Checkbox label={t("Publish as one commit, without a merge")} {...draft.bind("squash")} />

@@ -52,6 +52,7 @@ export function Repos() {
                 <Facts
                   rows={[
                     [t("Target branch"), it.base],
+                    [t("Sandbox"), !it.sandboxed && t("None")],
                     [t("Delivery"), it.deliver !== "merge" && t(DELIVER[it.deliver])],
                     [t("Setup command"), command(it.setup)],
                     [t("Check command"), command(it.check)],

@@ -39,13 +39,13 @@ export function Form({
   const [error, setError] = useState<Api["Error"]>();
   const [busy, setBusy] = useState(false);
   // Holds the warning that was shown, so that a second click never covers a different one.
-  const [armed, setArmed] = useState<{ warning: string; at: number }>();
-  const second = confirm && armed?.warning === confirm.warning ? confirm : undefined;
+  const [armed, setArmed] = useState<string>();
+  const second = confirm && armed === confirm.warning ? confirm : undefined;
 
   async function send(event: SyntheticEvent) {
     event.preventDefault();
     if (busy || disabled) return;
-    if (confirm && !second) return setArmed({ warning: confirm.warning, at: event.timeStamp });
+    if (confirm && !second) return setArmed(confirm.warning);
     setBusy(true);
     setError(undefined);
     try {
@@ -77,10 +77,8 @@ export function Form({
           icon={icon}
           busy={busy}
           disabled={disabled}
-          // A double click or a held key is one decision, not two.
-          onClickCapture={(it) =>
-            confirm && it.detail > 1 && it.timeStamp - (armed?.at ?? 0) < 500 && it.preventDefault()
-          }
+          // A double click or a held key is one decision: it neither confirms, nor answers what comes next.
+          onClickCapture={(it) => it.detail > 1 && it.preventDefault()}
           onKeyDown={(it) => it.repeat && it.preventDefault()}
         >
           {second?.action ?? action}

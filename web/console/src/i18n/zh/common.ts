@@ -1,5 +1,6 @@
 export const common = {
   "A checkout on this machine, or a git URL.": "本机上的检出目录，或一个 git URL。",
+  "A commit holds a secret": "提交中含有密钥",
   "A job was cancelled": "有任务被取消",
   "A merge conflict": "合并冲突",
   "A prerequisite was cancelled": "前置需求已取消",
@@ -223,6 +224,7 @@ export const common = {
   Sections: "分栏",
   "See the job": "查看任务",
   "Send to the analyst": "交给分析 Agent",
+  "Separated by commas.": "用逗号分隔。",
   Settings: "设置",
   "Show more": "显示更多",
   "Skip to the content": "跳到正文",

@@ -63,6 +63,8 @@ export const requirement = {
   Labels: "标签",
   List: "列表",
   "Lower goes first.": "数值越小越优先。",
+  "Make your change in these worktrees, then finish development.":
+    "请在这些工作树中完成改动，然后点击“完成研发”。",
   Merging: "合并中",
   New: "新建",
   "No branch yet": "尚无分支",
@@ -85,7 +87,6 @@ export const requirement = {
   "Save as a new version": "保存为新版本",
   "Saved as {name}": "已保存为{name}",
   "Search requirements": "搜索需求",
-  "Separated by commas.": "用逗号分隔。",
   Ship: "直接发布",
   "Start after": "前置项",
   "Start development": "开始研发",

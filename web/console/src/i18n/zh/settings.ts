@@ -49,6 +49,7 @@ export const settings = {
   Launcher: "启动器",
   Light: "浅色",
   Model: "模型",
+  "More folders that they may write": "额外允许写入的文件夹",
   "Most rounds": "最多轮次",
   "Most workers": "Worker 上限",
   Name: "名称",
@@ -73,6 +74,7 @@ export const settings = {
   Roles: "角色",
   "Rounds: {rounds} · passes needed: {passes} · worst finding allowed: {severity}":
     "最多 {rounds} 轮 · 需通过 {passes} 次 · 允许的最高问题级别：{severity}",
+  "Run its commands in a sandbox": "在沙箱中运行它的命令",
   "Runs after each step, before its review.": "每个步骤完成后、评审之前运行。",
   "Runs on every release. Left empty, it is inferred.": "每次发布前运行。留空则自动推断。",
   "Runs once in each new worktree, such as `npm ci`.": "在每个新工作树中运行一次，例如 `npm ci`。",
