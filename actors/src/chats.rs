@@ -28,6 +28,9 @@ pub(crate) struct Turns {
 impl ChatsHandle {
     pub async fn create(&self, new: NewChat, origin: Origin) -> Result<ChatId> {
         let scope = self.scope(new.about.iter().cloned().collect(), false).await?;
+        if matches!(new.intent, Some(Intent::Diagnose | Intent::Repair)) {
+            AgentsHandle(self.tree.clone()).detect_if_none(None).await?;
+        }
         let command = Command::Chat(ChatCommand::Create(new, scope));
         let origin = Origin { revision: None, ..origin };
         loop {

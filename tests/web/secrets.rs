@@ -59,9 +59,11 @@ fn a_planted_secret_is_in_no_reply_event_or_log() {
     world.start("pay");
     world.answer("pay", "requirement_clarification", json!({"message": "Go on."}));
     world.approve_designs("pay");
-    world.answer("pay", "provider_permission", json!({"decision": "deny"}));
+    world.answer("pay", "provider_permission", json!({"decision": "deny", "reason": SECRET}));
     world.publish("pay");
     let created = world.json("req create 'By hand' --key hand --repo app");
+    world.write("notes.txt", "Some notes");
+    world.ok("req submit Later --repo app --attach notes.txt");
     world.repo_at(text(&created["repos"][0]["path"])).commit("leak.txt", SECRET);
 
     world.agent.once("chat", |job| {

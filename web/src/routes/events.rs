@@ -6,6 +6,7 @@ use axum::extract::{Query, State};
 use axum::response::Response;
 use utoipa_axum::routes;
 use workspace_core::model::*;
+use workspace_core::secret::Redactor;
 use workspace_core::store::*;
 
 use super::Routes;
@@ -38,8 +39,10 @@ async fn stream(
     // A cursor from beyond the end, as after a restore, must not hide what comes next.
     let mut after = Some(after.map_or(newest, |it| it.min(newest)));
     let commits = vec![app.engine.store().watch_events()];
+    let redactor = app.redactor().clone();
     Ok(sse::follow(app, until, commits, move |reader| {
-        Batch::of_rows(&reader.events(&of, sse::rows_after(after))?.items, &mut after)
+        let page = reader.events(&of, sse::rows_after(after))?;
+        Batch::of_rows(&shown(page, &redactor).items, &mut after)
     }))
 }
 
@@ -53,5 +56,10 @@ async fn list(
     Query(of): Query<OwnerFilter>,
     Query(paging): Query<Paging>,
 ) -> Reply<List<Event>> {
-    Ok(Json(List::of(app.read(move |it, _| it.events(&of, paging)).await?, |event| event)))
+    Ok(Json(shown(app.read(move |it, _| it.events(&of, paging)).await?, app.redactor())))
+}
+
+/// An event quotes a person's answer, into which they may have typed a key.
+fn shown(page: Page<Event>, redactor: &Redactor) -> List<Event> {
+    List::of(page, |it| Event { message: redactor.redact(&it.message).into(), ..it })
 }
