@@ -258,7 +258,14 @@ impl Wire {
         }
     }
 
+    /// Drops a figure that no model could have used, which would overflow every total that has it.
     pub async fn used(&self, usage: Usage) {
+        let credible = |tokens| if tokens <= u64::from(u32::MAX) { tokens } else { 0 };
+        let usage = Usage {
+            input_tokens: credible(usage.input_tokens),
+            output_tokens: credible(usage.output_tokens),
+            cost_usd: usage.cost_usd.filter(|cost| (0.0..1e6).contains(cost)),
+        };
         if usage != Usage::default() {
             self.signal(Signal::Usage(usage)).await;
         }

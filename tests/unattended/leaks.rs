@@ -82,6 +82,41 @@ fn a_waiver_covers_what_was_found_and_shows_at_the_publish_gate() {
 }
 
 #[test]
+fn each_kind_of_secret_is_found_wherever_it_is_in_the_history() {
+    let mut world = World::empty();
+    world.variables.insert("DEPLOY_TOKEN", "from-the-environment-1".into());
+    let app = world.checkout("app");
+    app.write(".gitignore", ".env\n");
+    app.commit("old.md", &format!("{}\n{}\n", "Known already.\n".repeat(20), token()));
+    app.write(".env", "DB_PASSWORD=from-a-copied-file-2\n");
+    world.ok(format!("repo add app {} --copy .env", quote(&app.path)));
+    world.ok("req create Pay --repo app");
+    let worktree = world.repo_at("home/work/requirements/pay/app");
+    worktree.git("mv old.md moved.md");
+    let harmless = worktree.commit("url.md", "postgres://app:${PASSWORD}@db\n");
+    worktree.commit("gone.md", "\nfrom-the-environment-1\n");
+    worktree.git("rm gone.md");
+    worktree.write("copied.md", "from-a-copied-file-2\r\n");
+    worktree.write("url.md", "postgres://app:tr0ub4dor3@db\n");
+    let wide = format!("\u{feff}\n\n{}", token());
+    let wide: Vec<u8> = wide.encode_utf16().flat_map(u16::to_le_bytes).collect();
+    std::fs::write(worktree.path.join("wide.md"), wide).unwrap();
+
+    let refusal = world.refused(format!("req finish pay -m {}", token()), "push_refused");
+    let message = text(&refusal["message"]);
+    for place in ["gone.md:2", "copied.md:1", "url.md:1", "wide.md:3", "its message"] {
+        assert_contains(&message, place);
+    }
+    assert!(!message.contains("moved.md") && !message.contains(&token()), "{message}");
+    assert_eq!(app.git("branch --list"), "* main");
+
+    worktree.git(format!("reset --hard {harmless}"));
+    world.ok("req unblock pay");
+    world.until("req show pay", |it| it["status"] == "ready");
+    assert_eq!(app.git("rev-parse feature/pay"), harmless);
+}
+
+#[test]
 fn a_persons_commit_on_a_release_branch_is_scanned_too() {
     let (world, remote) = with_remote();
     world.ok("req create Pay --repo app");

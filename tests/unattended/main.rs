@@ -3,8 +3,14 @@
 #[path = "../harness/mod.rs"]
 mod harness;
 
+mod backup;
+mod disk;
+mod doctor;
+mod formats;
+mod gc;
 mod guards;
 mod leaks;
+mod limits;
 mod processes;
 
 #[test]

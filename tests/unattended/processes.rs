@@ -126,3 +126,17 @@ fn a_permission_that_was_open_at_a_crash_is_withdrawn() {
     world.until(format!("approval show {}", asked["id"]), |it| it["status"] == "cancelled");
     world.gate("pay", FINALS);
 }
+
+#[test]
+fn the_locks_that_a_power_cut_leaves_in_our_git_data_are_cleared() {
+    let (world, app) = World::with_app();
+    let _coder = at_work(&world);
+    world.kill_daemon();
+    let locks = "worktrees/app/index worktrees/app/HEAD refs/heads/feature/pay packed-refs config \
+                 refs/heads/release/pay refs/workspace/pushed/feature/pay refs/remotes/origin/main";
+    for lock in locks.split(' ') {
+        world.write(&format!("home/work/repos/app.git/{lock}.lock"), "");
+    }
+    world.publish("pay");
+    assert_eq!(app.read("half.txt"), "half done");
+}

@@ -72,6 +72,20 @@ fn close_inherited_files() {
     }
 }
 
+/// Once glibc has freed one large block it keeps later ones, in each thread, so an agent's long
+/// lines would add up. A fixed threshold gives each back at once.
+#[cfg(all(target_os = "linux", target_env = "gnu"))]
+#[expect(unsafe_code)]
+fn return_large_blocks() {
+    use std::ffi::c_int;
+    const M_MMAP_THRESHOLD: c_int = -3;
+    // SAFETY: this is its signature in `malloc.h`, and it takes any values.
+    unsafe extern "C" {
+        safe fn mallopt(parameter: c_int, value: c_int) -> c_int;
+    }
+    mallopt(M_MMAP_THRESHOLD, 512 * 1024);
+}
+
 fn log_to(writer: BoxMakeWriter) {
     let filter = EnvFilter::try_from_env("WORKSPACE_LOG").unwrap_or_else(|_| "info".into());
     // Reporting a failed write would panic on a full disk, because standard error is the log.
@@ -87,6 +101,8 @@ fn run(home: &Home, options: Options, ready: impl FnOnce()) -> Result<()> {
     let machine = machine(home)?;
     space::tend_reserve(&machine);
     fs::write(build_file(home), build()).map_err(failed)?;
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    return_large_blocks();
     // The heavy work is in child processes and on blocking threads.
     let runtime =
         tokio::runtime::Builder::new_multi_thread().worker_threads(2).enable_all().build();

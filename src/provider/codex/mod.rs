@@ -99,7 +99,7 @@ async fn connect(wire: &mut Wire, launch: &Launch<'_>) -> Step<Value> {
     wire.recording = false;
     let read = call(wire, "config/read", json!({})).await;
     wire.recording = true;
-    Ok(read?["config"].take())
+    Ok(read?["config"].clone())
 }
 
 /// Where the sandbox cannot start, every command fails and yet the turn completes. So try it first.
