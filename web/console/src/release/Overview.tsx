@@ -37,7 +37,7 @@ function TakeOut({ release: key, requirement }: { release: string; requirement: 
 function Member({ of, name, place }: { of: Release; name: string; place: number }) {
   const requirement = useGet("/api/requirements/{key}", { key: name }).data;
   return (
-    <li className="entry row">
+    <li className="entry row wrap">
       <span className="count">{place}</span>
       <Link href={`/requirements/${name}`} className="clip grow strong" data-row="">
         {requirement?.title ?? name}

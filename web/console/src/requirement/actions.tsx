@@ -27,27 +27,29 @@ import { Actions, offered } from "../ui/actions";
 import { openDialog } from "../ui/Dialog";
 import { AddRepo, Assign, Cancel, Change, Edit, Finish, Reopen } from "./dialogs";
 
+type Offer = [Api["RequirementAction"], Phrase, LucideIcon, () => unknown];
+
 /** The other actions are offered where their evidence is: a block, a design, a diff or a step. */
-function offers(of: Requirement): [Api["RequirementAction"], Phrase, LucideIcon, () => unknown][] {
+function offers(of: Requirement): Offer[] {
   const { key } = of;
+  const planned = Boolean(of.design?.finals && of.cycles.at(-1)?.steps.length);
+  const develop = (how: Api["Develop"]) => () => post("/api/requirements/{key}/develop", { key }, how);
+  const planOnly: Offer[] = planned
+    ? []
+    : [["develop", "Only make the plan", ListTree, develop({ plan_only: true })]];
   const plain = (action: "pause" | "resume" | "prepare-workspace" | "archive" | "unarchive") => () =>
     post(`/api/requirements/{key}/${action}`, { key });
   return [
     ["accept", "Accept and start analysis", Play, () => openDialog(<Assign of={of} accept />)],
     ["resume", "Resume", Play, plain("resume")],
-    ["develop", "Start development", Play, () => post("/api/requirements/{key}/develop", { key }, {})],
+    ["develop", planned ? "Run the whole plan" : "Start development", Play, develop({})],
     ["finish", "Finish development", CheckCheck, () => openDialog(<Finish of={of} />)],
     ["add_to_release", "Add to a release", PackagePlus, () => newRelease([key])],
     ["update", "Edit", Pencil, () => openDialog(<Edit of={of} />)],
     ["change", "Change what is wanted", Replace, () => openDialog(<Change of={of} />)],
     ["assign", "Agents and review policies", Users, () => openDialog(<Assign of={of} />)],
     ["add_repo", "Add a repo", FolderPlus, () => openDialog(<AddRepo of={of} />)],
-    [
-      "develop",
-      "Only make the plan",
-      ListTree,
-      () => post("/api/requirements/{key}/develop", { key }, { plan_only: true }),
-    ],
+    ...planOnly,
     ["prepare_workspace", "Prepare the worktrees", FolderGit2, plain("prepare-workspace")],
     ["reopen", "Reopen", RotateCcw, () => openDialog(<Reopen of={of} />)],
     ["pause", "Pause", Pause, plain("pause")],
@@ -58,11 +60,7 @@ function offers(of: Requirement): [Api["RequirementAction"], Phrase, LucideIcon,
 }
 
 export function RequirementActions({ of, atGate }: { of: Requirement; atGate: boolean }) {
-  const planned = Boolean(of.design?.finals && of.cycles.at(-1)?.steps.length);
-  const others = offered(
-    offers(of).filter(([, label]) => label !== "Only make the plan" || !planned),
-    of,
-  );
+  const others = offered(offers(of), of);
   const resting = (of.health === "idle" || of.health === "paused") && !of.waiting_for.length;
   // Of the ways forward the furthest is meant: a requirement that may finish may also still develop.
   const next =

@@ -104,7 +104,7 @@ export function Notifications() {
               (it) => (
                 <span className="badges">
                   {it.failed.map(({ channel, why }) => (
-                    <span key={channel} title={why}>
+                    <span key={channel} className="wide" title={why}>
                       <Badge icon={BellOff}>{t(UNDELIVERED[channel])}</Badge>
                     </span>
                   ))}

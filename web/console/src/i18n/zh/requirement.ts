@@ -83,6 +83,7 @@ export const requirement = {
   "Retry the clean-up": "重试清理",
   "Round {n}": "第 {n} 轮",
   Rounds: "轮次",
+  "Run the whole plan": "运行整个计划",
   "Run this step": "运行此步骤",
   "Save as a new version": "保存为新版本",
   "Saved as {name}": "已保存为{name}",
