@@ -131,6 +131,10 @@ test("settings are added, edited and removed, and the language and the theme las
   await button(page, "Save").click();
   await shop.until("agent show scripted", (it) => it.model === "large" && it.command.includes("agent.js"));
 
+  await link(page, "System").click();
+  await button(page, "Check now").click();
+  await expect(page.locator(".finding.good", { hasText: "scripted" })).toBeVisible();
+
   await link(page, "Preferences").click();
   await page.getByLabel("Dark").check();
   await page.getByLabel("简体中文").click();

@@ -12,6 +12,7 @@ import { attempt } from "../ui/notices";
 import { Badge } from "../ui/Status";
 import { Copyable, Moment } from "../ui/text";
 import { Agents } from "./Agents";
+import { Checkup } from "./Checkup";
 import { Notifications } from "./Notifications";
 import { Policies } from "./Policies";
 import { Pools } from "./Pools";
@@ -29,7 +30,7 @@ function System() {
     <Loaded query={useGet("/api/daemon", {})}>
       {(it) => (
         <>
-          <Intro text={t("For a full check of git, the agents and the sandbox, run `workspace doctor`.")} />
+          <Checkup />
           <div className="card">
             <Facts
               rows={[

@@ -49,6 +49,7 @@ export const common = {
   Cancelled: "已取消",
   Chat: "对话",
   "Check it with `workspace web status`, then try again.": "用 `workspace web status` 检查后再试。",
+  "Check now": "立即检查",
   "Check your agent": "检查 Agent",
   "Choose the final designs": "选择终稿",
   "Claude Code": "Claude Code",

@@ -10,7 +10,6 @@ export const release = {
   "Breaks the tests": "导致测试失败",
   "Bug fix rounds": "修复轮次",
   "Cancel the release": "取消发布",
-  "Check now": "立即检查",
   "Conflict in {repo}: {sides}": "{repo} 中有冲突：{sides}",
   "Conflicts with {others}": "与 {others} 冲突",
   "count unknown": "数量未知",

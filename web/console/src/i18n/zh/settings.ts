@@ -14,6 +14,8 @@ export const settings = {
   Browse: "浏览",
   Check: "检查",
   "Check command": "检查命令",
+  "Check git, the agents, the sandbox and the database from inside the daemon.":
+    "在守护进程内部检查 git、Agent、沙箱和数据库。",
   "Check {name}": "检查 {name}",
   Choose: "选择",
   Command: "命令",
@@ -29,8 +31,6 @@ export const settings = {
   "Files to copy": "要复制的文件",
   "Find installed agents": "查找已安装的 Agent",
   Folders: "文件夹",
-  "For a full check of git, the agents and the sandbox, run `workspace doctor`.":
-    "要全面检查 git、Agent 和沙箱，请运行 `workspace doctor`。",
   Format: "格式",
   "Found {n} agent|Found {n} agents": "找到 {n} 个 Agent",
   "Go up": "返回上一级",
