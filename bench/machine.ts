@@ -56,7 +56,9 @@ export function residentMiB({ pid }: ChildProcess): number {
 
 export function processorMs({ pid }: ChildProcess): number {
   const threads = readdirSync(`/proc/${pid}/task`);
-  const used = threads.map((id) => Number.parseInt(readFileSync(`/proc/${pid}/task/${id}/schedstat`, "utf8"), 10));
+  const used = threads.map((id) =>
+    Number.parseInt(readFileSync(`/proc/${pid}/task/${id}/schedstat`, "utf8"), 10),
+  );
   return used.reduce((sum, it) => sum + it) / 1e6;
 }
 
@@ -67,7 +69,9 @@ export const now = (): number => performance.timeOrigin + performance.now();
 export function noted(event: string, after: number): Promise<number> {
   return until(event, () => {
     const lines = readFileSync(`${variable("SCRATCH")}/times`, { encoding: "utf8", flag: "a+" }).split("\n");
-    const times = lines.filter((it) => it.startsWith(`${event} `)).map((it) => 1000 * Number(it.split(" ")[3]));
+    const times = lines
+      .filter((it) => it.startsWith(`${event} `))
+      .map((it) => 1000 * Number(it.split(" ")[3]));
     return times.find((it) => it > after);
   });
 }

@@ -11,7 +11,11 @@ export function quantile(values: number[], share: number): number {
 }
 
 /** Each contender's median, from rounds in which they take turns. */
-export async function interleaved<T>(rounds: number, all: T[], once: (it: T, round: number) => Promise<number>) {
+export async function interleaved<T>(
+  rounds: number,
+  all: T[],
+  once: (it: T, round: number) => Promise<number>,
+) {
   const samples = all.map((): number[] => []);
   for (let round = 0; round < rounds; round++) {
     for (const [place, it] of all.entries()) samples[place]?.push(await once(it, round));
@@ -31,7 +35,14 @@ export function header(...cells: string[]): void {
   line(...cells.map(() => "---"));
 }
 
-function row(name: string, unit: string, [ours = Number.NaN, ...others]: number[], ratio: string, goal: string, met: boolean) {
+function row(
+  name: string,
+  unit: string,
+  [ours = Number.NaN, ...others]: number[],
+  ratio: string,
+  goal: string,
+  met: boolean,
+) {
   const shown = (it: number) => `${figure(it)} ${unit}`.trim();
   line(name, shown(ours), others.map(shown).join("; "), ratio, goal, met ? "met" : "**missed**");
 }

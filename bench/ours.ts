@@ -74,15 +74,26 @@ export class Ours extends Server {
 
   /** Submits and accepts a requirement that ships by itself. */
   submit(key: string, more: object = {}) {
-    return this.json("/api/requirements", { title: key, key, repos: ["app"], ship: true, accept: {}, ...more });
+    return this.json("/api/requirements", {
+      title: key,
+      key,
+      repos: ["app"],
+      ship: true,
+      accept: {},
+      ...more,
+    });
   }
 
   reaches(key: string, done: (it: Requirement) => boolean): Promise<Requirement> {
-    return until(key, async () => {
-      const it = await this.json<Requirement>(`/api/requirements/${key}`);
-      if (it.block) throw new Error(`${key} is blocked: ${JSON.stringify(it.block)}`);
-      return done(it) ? it : undefined;
-    }, 100);
+    return until(
+      key,
+      async () => {
+        const it = await this.json<Requirement>(`/api/requirements/${key}`);
+        if (it.block) throw new Error(`${key} is blocked: ${JSON.stringify(it.block)}`);
+        return done(it) ? it : undefined;
+      },
+      100,
+    );
   }
 
   /** Waits until it asks and nothing else runs, and gives the way to say yes. */

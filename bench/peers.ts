@@ -65,7 +65,10 @@ export class VibeKanban extends Server {
   async setUp(repo: string): Promise<this> {
     await this.start();
     const { config } = await this.data<{ config: object }>("/api/info");
-    const seen = ["disclaimer", "onboarding", "github_login", "telemetry"].map((it) => [`${it}_acknowledged`, true]);
+    const seen = ["disclaimer", "onboarding", "github_login", "telemetry"].map((it) => [
+      `${it}_acknowledged`,
+      true,
+    ]);
     const quiet = { analytics_enabled: false, show_release_notes: false };
     await this.send("PUT", "/api/config", { ...config, ...Object.fromEntries(seen), ...quiet });
     const project = { name: "app", git_repo_path: repo, use_existing_repo: true };

@@ -19,7 +19,9 @@ function original(size: Size): string {
     const place = `${path}/part${file % 10}/module${Math.floor(file / 100)}`;
     mkdirSync(place, { recursive: true });
     // About as compressible as source code.
-    const text = randomBytes(bytes / 10).toString("hex").replace(/.{8}/g, "    let value = compute(input, 0x$&);\n");
+    const text = randomBytes(bytes / 10)
+      .toString("hex")
+      .replace(/.{8}/g, "    let value = compute(input, 0x$&);\n");
     writeFileSync(`${place}/file${file}.rs`, text.slice(0, bytes));
   }
   git(path, "init");

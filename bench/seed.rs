@@ -25,7 +25,8 @@ async fn main() -> Result<()> {
     }
     let mut finished = Vec::new();
     for number in 0..count {
-        let (key, open) = (format!("item-number-{number}").parse::<Key>()?, number >= count / 50 * 49);
+        let (key, open) =
+            (format!("item-number-{number}").parse::<Key>()?, number >= count / 50 * 49);
         let submit = Submit {
             title: format!("Item number {number}"),
             description: Some(prose(200)),
@@ -37,7 +38,8 @@ async fn main() -> Result<()> {
         seeder.drive(Owner::Requirement(key.clone()), submit, !open).await?;
         finished.extend((!open).then_some(key));
         if finished.len() == 5 {
-            let (title, requirements) = (format!("Release {}", number / 5), std::mem::take(&mut finished));
+            let (title, requirements) =
+                (format!("Release {}", number / 5), std::mem::take(&mut finished));
             let owner = Owner::Release(Key::from_title(&title));
             let create = CreateRelease { title, requirements, ..CreateRelease::default() };
             seeder.drive(owner, Command::Release(ReleaseCommand::Create(create)), true).await?;
@@ -50,14 +52,19 @@ struct Seeder(Store);
 
 impl Seeder {
     async fn send(&self, owner: &Owner, command: Command) -> Result<Receipt> {
-        self.0.transition(Request { owner: owner.clone(), command, origin: Origin::default() }).await
+        self.0
+            .transition(Request { owner: owner.clone(), command, origin: Origin::default() })
+            .await
     }
 
     /// Sends a command, and does whatever follows until nothing does.
     async fn drive(&self, owner: Owner, command: Command, answers: bool) -> Result<()> {
         self.send(&owner, command).await?;
         loop {
-            let of = OwnerFilter { requirement: owner.requirement().cloned(), release: owner.release().cloned() };
+            let of = OwnerFilter {
+                requirement: owner.requirement().cloned(),
+                release: owner.release().cloned(),
+            };
             let next = self.0.read(move |it| {
                 let mut jobs = Vec::new();
                 for role in [Role::Analysis, Role::Coding, Role::Review, Role::Testing] {
@@ -111,10 +118,16 @@ impl Seeder {
                     features: members.into_iter().map(merged).collect(),
                     release: tip(2),
                     by_hand: false,
+                    resolutions: Vec::new(),
+                    weakened: Vec::new(),
                     inferred_test: None,
                 })))
             }
-            Task::Test { .. } => Outcome::Tested(app(Tested { result: passed(), failing_on_target: Vec::new() })),
+            Task::Test { .. } => Outcome::Tested(app(Tested {
+                result: passed(),
+                flaky: None,
+                counts_on_target: None,
+            })),
             Task::Publish => {
                 note(Note::Pushing(tip(3).commit)).await?;
                 note(Note::Published(tip(3).commit)).await?;
@@ -127,10 +140,15 @@ impl Seeder {
 }
 
 fn output(kind: JobKind) -> Value {
-    let step = |id, after: &[&str]| json!({"id": id, "title": id, "instructions": prose(400), "depends_on": after});
+    let step = |number: u32| {
+        let after = Vec::from_iter(number.checked_sub(1).map(|it| it.to_string()));
+        json!({"id": number.to_string(), "title": "Build", "instructions": prose(400), "depends_on": after})
+    };
     match kind {
-        JobKind::Analysis => json!({"requirement_design": prose(1500), "technical_design": prose(3000)}),
-        JobKind::Plan => json!({"steps": [step("a", &[]), step("b", &["a"]), step("c", &["b"]), step("d", &["c"])]}),
+        JobKind::Analysis => {
+            json!({"requirement_design": prose(1500), "technical_design": prose(3000)})
+        }
+        JobKind::Plan => json!({"steps": Vec::from_iter((0..6).map(step))}),
         _ => json!({"passed": true, "summary": prose(300), "report": prose(300)}),
     }
 }

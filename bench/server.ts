@@ -47,9 +47,15 @@ export abstract class Server {
   }
 
   async open(method: string, path: string, body?: unknown): Promise<IncomingMessage> {
-    const write = { "content-type": "application/json", origin: this.origin, "idempotency-key": crypto.randomUUID() };
+    const write = {
+      "content-type": "application/json",
+      origin: this.origin,
+      "idempotency-key": crypto.randomUUID(),
+    };
     const headers = { ...this.headers, ...(body === undefined ? {} : write) };
-    const sent = request(this.origin + path, { method, headers, agent: this.agent }).end(JSON.stringify(body));
+    const sent = request(this.origin + path, { method, headers, agent: this.agent }).end(
+      JSON.stringify(body),
+    );
     const [reply] = (await once(sent, "response")) as [IncomingMessage];
     const cookie = reply.headers["set-cookie"]?.[0]?.split(";")[0];
     if (cookie) this.headers.cookie = cookie;

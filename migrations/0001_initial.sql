@@ -26,15 +26,16 @@ CREATE TABLE requirements (
     archived INTEGER NOT NULL AS (body ->> 'archived') STORED,
     labels TEXT NOT NULL AS (body ->> 'labels') STORED,
     due TEXT AS (body ->> 'due') STORED,
+    words TEXT NOT NULL AS (key || ' ' || (body ->> 'title') || ' ' || (body ->> 'description')) STORED,
     waits INTEGER NOT NULL AS (json_array_length(body, '$.waiting_for') > 0) STORED,
     updated REAL NOT NULL AS (unixepoch(body ->> '$.standing.updated_at', 'subsec')) STORED,
     body TEXT NOT NULL
 ) STRICT;
 -- Keys name folders, and letter case does not tell folders apart on macOS.
 CREATE UNIQUE INDEX requirements_key ON requirements (key COLLATE NOCASE);
-CREATE INDEX requirements_stage ON requirements (stage);
 CREATE INDEX requirements_waiting ON requirements (id) WHERE waits;
 CREATE INDEX requirements_lane ON requirements (lane, archived);
+CREATE INDEX requirements_stuck ON requirements (updated) WHERE health IN ('blocked', 'failed');
 
 CREATE TABLE requirement_repos (
     requirement INTEGER NOT NULL REFERENCES requirements ON DELETE CASCADE,
@@ -209,8 +210,31 @@ CREATE TABLE receipts (
     body TEXT NOT NULL
 ) STRICT, WITHOUT ROWID;
 
--- The dashboard counts from this, without reading a body.
-CREATE INDEX requirements_standing ON requirements (archived, status, health, stage);
+-- How many requirements stand alike, so that the board and the dashboard count no rows.
+-- A manual requirement's stage is ''.
+CREATE TABLE tallies (
+    archived INTEGER, lane TEXT, status TEXT, health TEXT, stage TEXT,
+    count INTEGER NOT NULL,
+    PRIMARY KEY (archived, lane, status, health, stage)
+) STRICT, WITHOUT ROWID;
+CREATE VIEW tally (archived, lane, status, health, stage, count) AS SELECT * FROM tallies;
+CREATE TRIGGER tally INSTEAD OF INSERT ON tally BEGIN
+    INSERT INTO tallies
+    VALUES (new.archived, new.lane, new.status, new.health, coalesce(new.stage, ''), new.count)
+    ON CONFLICT DO UPDATE SET count = count + excluded.count;
+END;
+CREATE TRIGGER tally_insert AFTER INSERT ON requirements BEGIN
+    INSERT INTO tally VALUES (new.archived, new.lane, new.status, new.health, new.stage, 1);
+END;
+CREATE TRIGGER tally_delete AFTER DELETE ON requirements BEGIN
+    INSERT INTO tally VALUES (old.archived, old.lane, old.status, old.health, old.stage, -1);
+END;
+CREATE TRIGGER tally_update AFTER UPDATE ON requirements
+WHEN (old.archived, old.status, old.health, old.stage) IS NOT (new.archived, new.status, new.health, new.stage)
+BEGIN
+    INSERT INTO tally VALUES (old.archived, old.lane, old.status, old.health, old.stage, -1),
+                             (new.archived, new.lane, new.status, new.health, new.stage, 1);
+END;
 
 -- Paired devices. The body holds the hash of the token, never the token.
 CREATE TABLE web_sessions (id TEXT PRIMARY KEY, body TEXT NOT NULL) STRICT;

@@ -15,23 +15,30 @@ function shown(text: string): Promise<number> {
     const has = (node: Node) => node.textContent?.includes(text);
     const done = () => {
       watch.disconnect();
-      requestAnimationFrame(() => requestAnimationFrame(() => resolve(performance.timeOrigin + performance.now())));
+      requestAnimationFrame(() =>
+        requestAnimationFrame(() => resolve(performance.timeOrigin + performance.now())),
+      );
     };
     const watch = new MutationObserver((changes) => {
-      if (changes.some((it) => (it.type === "childList" ? [...it.addedNodes].some(has) : has(it.target)))) done();
+      if (changes.some((it) => (it.type === "childList" ? [...it.addedNodes].some(has) : has(it.target))))
+        done();
     });
     watch.observe(document, { subtree: true, childList: true, characterData: true });
   });
 }
 
 /** With a cold cache. Gives the time from navigation to the first card. */
-async function open(browser: Browser, it: Server): Promise<{ page: Page; took: number; scripts: Promise<Buffer>[] }> {
+async function open(
+  browser: Browser,
+  it: Server,
+): Promise<{ page: Page; took: number; scripts: Promise<Buffer>[] }> {
   const context = await browser.newContext({ viewport: { width: 1440, height: 900 } });
   const path = await it.board(context);
   await context.addInitScript(`window.firstCard = (${shown})("Item number")`);
   const [page, scripts] = [await context.newPage(), [] as Promise<Buffer>[]];
   page.on("response", (reply) => {
-    if (["script", "stylesheet"].includes(reply.request().resourceType())) scripts.push(reply.body().catch(() => Buffer.of()));
+    if (["script", "stylesheet"].includes(reply.request().resourceType()))
+      scripts.push(reply.body().catch(() => Buffer.of()));
   });
   await page.goto(it.origin + path, { waitUntil: "commit" });
   const took = await page.evaluate<number>("window.firstCard.then((at) => at - performance.timeOrigin)");

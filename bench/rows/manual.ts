@@ -79,7 +79,12 @@ export async function manual(): Promise<void> {
       const began = times.length;
       for (const key of members) {
         let paths: string[] = [];
-        times.push(["create", await timed(() => { paths = flow.create(key); })]);
+        times.push([
+          "create",
+          await timed(() => {
+            paths = flow.create(key);
+          }),
+        ]);
         for (const path of paths) writeFileSync(`${path}/${key}.txt`, key);
         times.push(["finish", await timed(() => flow.finish(key))]);
       }
@@ -89,8 +94,17 @@ export async function manual(): Promise<void> {
     }
   }
   const median = (step: string) =>
-    sides.map(({ times }) => quantile(times.filter(([name]) => name === step).map(([, it]) => it), 0.5));
-  faster("Manual create, the first in its repos", sides.map(({ times }) => Number(times[0]?.[1])), 2);
+    sides.map(({ times }) =>
+      quantile(
+        times.filter(([name]) => name === step).map(([, it]) => it),
+        0.5,
+      ),
+    );
+  faster(
+    "Manual create, the first in its repos",
+    sides.map(({ times }) => Number(times[0]?.[1])),
+    2,
+  );
   for (const step of ["create", "finish", "integrate", "publish"]) faster(`Manual ${step}`, median(step), 2);
   faster("Manual flow as a whole", median("whole"), 4);
   await ours.stop();

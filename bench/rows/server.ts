@@ -38,18 +38,31 @@ export async function server(): Promise<void> {
   await sleep(12_000);
   const before = all.map((it) => processorMs(it.process));
   await sleep(10_000);
-  under("Idle memory", all.map((it) => residentMiB(it.process)), 12, "MiB");
+  under(
+    "Idle memory",
+    all.map((it) => residentMiB(it.process)),
+    12,
+    "MiB",
+  );
   const idle = all.map((it, place) => Math.max(0, processorMs(it.process) - Number(before[place])));
   under("Idle processor time in 10 s", idle, 1, "ms");
 
   const lists = () => interleaved(21, all, (it) => timed(() => it.send("GET", it.list())));
   faster("A durable create", await fill(all, 0, 1_000), 3);
   faster("The board's list, 1,000 items", await lists(), 10);
-  const commands = [[BINARY, "req", "show", "item-number-1"], ["git", "--version"]];
+  const commands = [
+    [BINARY, "req", "show", "item-number-1"],
+    ["git", "--version"],
+  ];
   const once = ([program = "", ...words]: string[]) => timed(() => run(ours.env, "/", program, ...words));
   within("`req show`, beside `git --version`", await interleaved(201, commands, once), 2.5);
   await fill(all, 1_000, 10_000);
   faster("The board's list, 10,000 items", await lists(), 50);
-  under("Memory after serving 10,000 items", all.map((it) => residentMiB(it.process)), 45, "MiB");
+  under(
+    "Memory after serving 10,000 items",
+    all.map((it) => residentMiB(it.process)),
+    45,
+    "MiB",
+  );
   for (const it of all) await it.stop();
 }

@@ -24,8 +24,13 @@ async function routes(ours: Ours): Promise<string[]> {
   const found: string[] = [];
   for (const [route, { get }] of Object.entries((await ours.json<Document>("/api/openapi.json")).paths)) {
     if (!get || JSON.stringify(get).includes("text/event-stream")) continue;
-    const path = route.replace("{key}", route.includes("releases") ? RELEASE : REQUIREMENT).replace(/{\w+}/g, "1");
-    await ours.send("GET", path).then(() => found.push(path), () => console.error(`Left out: ${path}`));
+    const path = route
+      .replace("{key}", route.includes("releases") ? RELEASE : REQUIREMENT)
+      .replace(/{\w+}/g, "1");
+    await ours.send("GET", path).then(
+      () => found.push(path),
+      () => console.error(`Left out: ${path}`),
+    );
   }
   return found;
 }
@@ -45,7 +50,8 @@ export async function wide(): Promise<void> {
 
   header("On a repo of 30,000 files", "Time");
   const ours = await new Ours().setUp(repo("large"));
-  const time = async (command: string) => line(command, `${figure(await timed(() => ours.cli(...command.split(" "))))} ms`);
+  const time = async (command: string) =>
+    line(command, `${figure(await timed(() => ours.cli(...command.split(" "))))} ms`);
   for (const key of ["first", "second"]) {
     await time(`req create ${key} --repo app`);
     writeFileSync(`${ours.cli("req", "show", key).repos[0]?.path}/${key}.txt`, key);

@@ -49,7 +49,7 @@ pub struct Page<T> {
     pub next: Option<i64>,
 }
 
-#[derive(Clone, Debug, Default, Serialize, Deserialize, IntoParams)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
 pub struct RequirementFilter {
     pub status: Option<RequirementStatus>,
@@ -150,7 +150,13 @@ impl Reader<'_> {
 
     pub fn count_requirements(&self, filter: &RequirementFilter) -> Result<u64> {
         let Query { conditions, values } = Self::matching(filter)?;
-        let sql = format!("SELECT count(*) FROM requirements WHERE {conditions} TRUE");
+        let tallied =
+            RequirementFilter { lane: filter.lane, all: filter.all, ..Default::default() };
+        let counted = match *filter == tallied {
+            true => "coalesce(sum(count), 0) FROM tallies",
+            false => "count(*) FROM requirements",
+        };
+        let sql = format!("SELECT {counted} WHERE {conditions} TRUE");
         let mut statement = self.0.prepare_cached(&sql)?;
         Ok(statement.query_row(params_from_iter(values), |row| row.get::<_, i64>(0))? as u64)
     }
@@ -170,7 +176,7 @@ impl Reader<'_> {
             )
             .standing(filter.priority, filter.updated_after, filter.blocked)
             .text(
-                "key || ' ' || (body ->> 'title') || ' ' || (body ->> 'description') GLOB ?",
+                "words GLOB ?",
                 containing(&filter.q)?,
             )
             .text(

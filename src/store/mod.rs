@@ -9,6 +9,8 @@ mod load;
 mod notifications;
 mod open;
 mod overview;
+#[cfg(test)]
+mod plans;
 mod reads;
 mod rows;
 mod save;

@@ -113,8 +113,7 @@ impl Reader<'_> {
     /// Archived ones are left out.
     pub fn requirement_tallies(&self) -> Result<Vec<Tally>> {
         let mut statement = self.0.prepare_cached(
-            "SELECT status, health, stage, count(*) FROM requirements WHERE archived = 0
-             GROUP BY status, health, stage",
+            "SELECT status, health, nullif(stage, ''), count FROM tallies WHERE NOT archived AND count",
         )?;
         let rows = statement.query_and_then([], |row| {
             let stage = row.get::<_, Option<String>>(2)?.map(|_| word(row, 2)).transpose()?;

@@ -50,7 +50,9 @@ async fn prepare_one(
     let mirror = &site.mirror;
     let turn = site.turn(Lane::Git).await?;
     let target = mirror.sync(&feature.target).await?;
-    mirror.check_identity().await?;
+    if feature.change.is_none() {
+        mirror.check_identity().await?;
+    }
     let branch = claim_branch(site, requirement, feature, &target, made).await?;
     drop(turn);
 

@@ -55,10 +55,5 @@ fn a_wrong_import_names_the_file_and_the_cause_and_saves_nothing() {
 #[test]
 fn the_published_schema_is_current() {
     let schema = World::empty().json("req import --schema");
-    let path = concat!(env!("CARGO_MANIFEST_DIR"), "/../docs/import.schema.json");
-    if std::env::var_os("UPDATE_SNAPSHOTS").is_some() {
-        std::fs::write(path, format!("{schema:#}\n")).unwrap();
-    }
-    let published: Value = serde_json::from_slice(&std::fs::read(path).unwrap()).unwrap();
-    assert!(published == schema, "run this test with UPDATE_SNAPSHOTS=1");
+    assert_published("docs/import.schema.json", &format!("{schema:#}\n"));
 }

@@ -17,6 +17,7 @@ mod import;
 mod input;
 mod job;
 mod launcher;
+mod manual;
 mod plan;
 mod publish;
 mod recovery;

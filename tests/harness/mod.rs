@@ -83,10 +83,25 @@ pub fn is_alive(pid: i32) -> bool {
     !matches!(ps.unwrap().stdout.trim_ascii().first(), None | Some(b'Z'))
 }
 
+/// A file of this project.
+pub fn project(relative: &str) -> std::path::PathBuf {
+    std::path::Path::new(env!("CARGO_MANIFEST_DIR")).with_file_name(relative)
+}
+
+/// Fails unless a generated file holds this. With `UPDATE_SNAPSHOTS` set, writes it first.
+#[track_caller]
+pub fn assert_published(file: &str, content: &str) {
+    if std::env::var_os("UPDATE_SNAPSHOTS").is_some() {
+        std::fs::write(project(file), content).unwrap();
+    }
+    let is_current = std::fs::read_to_string(project(file)).is_ok_and(|it| it == content);
+    assert!(is_current, "{file} is out of date: run this test with UPDATE_SNAPSHOTS=1");
+}
+
 /// Fails if a `.rs` file beside a test target's `main.rs` is not one of its modules.
 #[track_caller]
 pub fn assert_no_forgotten_modules(target: &str) {
-    let folder = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("../tests").join(target);
+    let folder = project("tests").join(target);
     let main = std::fs::read_to_string(folder.join("main.rs")).unwrap();
     for entry in std::fs::read_dir(folder).unwrap() {
         let name = entry.unwrap().file_name().into_string().unwrap();

@@ -25,10 +25,5 @@ fn the_openapi_document_is_whole_and_is_the_one_in_the_tree() {
     let ids = texts_of("operationId", &document);
     assert_eq!(ids.len(), BTreeSet::from_iter(&ids).len());
 
-    let file = concat!(env!("CARGO_MANIFEST_DIR"), "/../web/openapi.json");
-    if std::env::var_os("UPDATE_SNAPSHOTS").is_some() {
-        std::fs::write(file, format!("{document:#}\n")).unwrap();
-    }
-    let kept: Value = serde_json::from_slice(&std::fs::read(file).unwrap()).unwrap();
-    assert!(kept == document, "run: UPDATE_SNAPSHOTS=1 cargo test --test web openapi");
+    assert_published("web/openapi.json", &format!("{document:#}\n"));
 }

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use axum::body::{Body, Bytes, HttpBody};
-use axum::extract::{FromRequestParts, Request};
+use axum::extract::{DefaultBodyLimit, FromRequestParts, Request};
 use axum::http::header::{CONTENT_TYPE, IF_MATCH};
 use axum::http::request::Parts;
 use axum::http::{HeaderMap, HeaderValue, StatusCode};
@@ -64,7 +64,9 @@ pub(crate) async fn take_write(request: Request, next: Next) -> Result<Response,
     };
     parts.extensions.insert(By(origin));
     parts.headers.insert(CONTENT_TYPE, HeaderValue::from_static("application/json"));
-    Ok(next.run(Request::from_parts(parts, body.into())).await)
+    let mut request = Request::from_parts(parts, body.into());
+    DefaultBodyLimit::disable().apply(&mut request);
+    Ok(next.run(request).await)
 }
 
 async fn receive(body: Body, limit: usize) -> Result<Bytes, Failure> {

@@ -3,6 +3,9 @@
 //! A handler turns a request into one call of the engine or one read of the store, and the result
 //! into a [`dto`]. It holds no rule, no SQL and no git.
 
+#[macro_use]
+mod router;
+
 mod app;
 mod connection;
 mod conversation;

@@ -125,6 +125,11 @@ pub enum Command {
     Completion {
         shell: clap_complete::Shell,
     },
+    /// Write the man pages to a folder
+    #[command(after_help = examples!("man ~/.local/share/man/man1"))]
+    Man {
+        folder: std::path::PathBuf,
+    },
     /// Print the version
     #[command(after_help = examples!("version --json"))]
     Version,
@@ -167,6 +172,7 @@ impl Command {
             Self::Daemon(command) => daemon::run(app, command).await,
             Self::Web(command) => web::run(app, command).await,
             Self::Completion { shell } => setup::completion(app, shell),
+            Self::Man { folder } => setup::man(app, &folder),
             Self::Version => setup::version(app),
         };
         done.map(|()| Exit::Done)

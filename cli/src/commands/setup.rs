@@ -1,9 +1,11 @@
-//! `init`, `completion` and `version`.
+//! `init`, `completion`, `man` and `version`.
+
+use std::path::Path;
 
 use clap::CommandFactory;
 use clap_complete::Shell;
 use serde_json::json;
-use workspace_core::Result;
+use workspace_core::{Error, Result};
 use workspace_web::dto::{Detected, Probe};
 
 use crate::app::{App, toolchain};
@@ -33,6 +35,14 @@ pub fn completion(app: &App, shell: Shell) -> Result<()> {
     clap_complete::generate(shell, &mut Cli::command(), "workspace", &mut script);
     let script = String::from_utf8_lossy(&script);
     app.out.say(&json!({"shell": shell.to_string(), "script": script}), script.trim_end())
+}
+
+pub fn man(app: &App, folder: &Path) -> Result<()> {
+    std::fs::create_dir_all(folder)
+        .and_then(|()| clap_mangen::generate_to(Cli::command(), folder))
+        .map_err(|cause| Error::io(format!("write to {}", folder.display()), cause))?;
+    let folder = folder.display().to_string();
+    app.out.say(&json!({"folder": folder}), format_args!("Wrote the man pages to {folder}."))
 }
 
 pub fn version(app: &App) -> Result<()> {

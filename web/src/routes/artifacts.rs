@@ -5,7 +5,6 @@ use std::time::Duration;
 use axum::Json;
 use axum::extract::{Path, Query, State};
 use similar::TextDiff;
-use utoipa_axum::routes;
 use workspace_core::Result;
 use workspace_core::model::*;
 use workspace_core::store::*;

@@ -1,8 +1,7 @@
 //! Files for requirements and clarifications.
 
 use axum::Json;
-use axum::extract::{DefaultBodyLimit, Path, State};
-use utoipa_axum::routes;
+use axum::extract::{Path, State};
 use workspace_core::attachment;
 use workspace_core::model::{Attachment, AttachmentId};
 
@@ -13,11 +12,7 @@ use crate::failure::{Created, Reply, created};
 use crate::intake::By;
 
 pub(super) fn routes() -> Routes {
-    // The intake has held the body to its limit.
-    Routes::default()
-        .routes(routes!(upload))
-        .routes(routes!(show))
-        .layer(DefaultBodyLimit::disable())
+    Routes::default().routes(routes!(upload)).routes(routes!(show))
 }
 
 /// Upload an image, a text, a PDF or a DOCX file.

@@ -3,7 +3,6 @@
 use axum::Json;
 use axum::extract::{Query, State};
 use strum::VariantArray;
-use utoipa_axum::routes;
 use workspace_core::Result;
 use workspace_core::model::Lane;
 use workspace_core::store::{Paging, RequirementFilter};

@@ -3,7 +3,6 @@
 use axum::extract::{Path, Query, State};
 use axum::response::Response;
 use axum::{Extension, Json};
-use utoipa_axum::routes;
 use workspace_core::Result;
 use workspace_core::model::*;
 use workspace_core::rules::chat::{ChatFields, NewChat, NewMessage};

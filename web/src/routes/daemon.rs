@@ -5,7 +5,6 @@ use axum::Router;
 use axum::extract::State;
 use axum::routing::post;
 use utoipa::openapi::OpenApi;
-use utoipa_axum::routes;
 use workspace_core::{Code, Error};
 
 use super::Routes;

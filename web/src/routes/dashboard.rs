@@ -2,7 +2,6 @@
 
 use axum::Json;
 use axum::extract::State;
-use utoipa_axum::routes;
 use workspace_core::Result;
 use workspace_core::home::Home;
 use workspace_core::limits::{KIB, excerpt};

@@ -3,7 +3,6 @@
 
 use axum::Json;
 use axum::extract::{Path, State};
-use utoipa_axum::routes;
 use workspace_core::limits::DIFF_TOTAL_BYTES;
 use workspace_core::model::*;
 use workspace_core::secret::Redactor;

@@ -4,7 +4,6 @@ use axum::Extension;
 use axum::Json;
 use axum::extract::{Query, State};
 use axum::response::Response;
-use utoipa_axum::routes;
 use workspace_core::model::*;
 use workspace_core::secret::Redactor;
 use workspace_core::store::*;

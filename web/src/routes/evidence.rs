@@ -7,7 +7,6 @@ use axum::extract::{Path, Query, State};
 use futures_util::future::try_join_all;
 use serde::Deserialize;
 use utoipa::IntoParams;
-use utoipa_axum::routes;
 use workspace_core::limits::PAGE_ITEMS;
 use workspace_core::model::*;
 use workspace_core::store::{ArtifactFilter, OwnerFilter, Paging};

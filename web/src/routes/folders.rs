@@ -6,7 +6,6 @@ use axum::extract::{Query, State};
 use axum::http::HeaderMap;
 use axum::routing::{get, post};
 use axum::{Extension, Json, Router};
-use utoipa_axum::routes;
 use workspace_core::folders::{self, Listing};
 use workspace_core::rules::settings::SettingsChange;
 use workspace_core::{Code, Error};

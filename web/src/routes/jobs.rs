@@ -2,7 +2,6 @@
 
 use axum::Json;
 use axum::extract::{Path, Query, State};
-use utoipa_axum::routes;
 use workspace_core::model::*;
 use workspace_core::rules::job_actions;
 use workspace_core::store::*;

@@ -6,7 +6,6 @@ use axum::routing::post;
 use axum::{Json, Router};
 use serde::Serialize;
 use serde_json::{Value, json};
-use utoipa_axum::routes;
 use workspace_core::home::Home;
 use workspace_core::limits::{KIB, excerpt};
 use workspace_core::model::*;

@@ -29,11 +29,9 @@ mod usage;
 mod web;
 
 use axum::Router;
-use utoipa_axum::router::OpenApiRouter;
 
 use crate::app::App;
-
-type Routes = OpenApiRouter<App>;
+use crate::router::Routes;
 
 /// What the socket and the network both serve, and the OpenAPI document describes.
 pub(crate) fn all() -> Routes {
@@ -65,13 +63,7 @@ pub(crate) fn all() -> Routes {
         ("upkeep", upkeep::routes()),
         ("usage", usage::routes()),
     ];
-    groups.into_iter().fold(Routes::default(), |all, (noun, mut routes)| {
-        for operation in crate::openapi::operations(routes.get_openapi_mut()) {
-            operation.tags = Some(vec![noun.into()]);
-            operation.operation_id = operation.operation_id.take().map(|it| format!("{noun}_{it}"));
-        }
-        all.merge(routes)
-    })
+    groups.into_iter().fold(Routes::default(), Routes::with)
 }
 
 /// What only the socket serves.

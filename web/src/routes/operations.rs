@@ -6,7 +6,6 @@ use axum::extract::{Path, Query, State};
 use axum::response::Response;
 use serde::Deserialize;
 use utoipa::IntoParams;
-use utoipa_axum::routes;
 use workspace_core::model::*;
 use workspace_core::store::*;
 use workspace_core::{Code, Error};

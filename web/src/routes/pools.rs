@@ -4,7 +4,6 @@ use std::collections::HashMap;
 
 use axum::Json;
 use axum::extract::{Path, Query, State};
-use utoipa_axum::routes;
 use workspace_core::model::*;
 use workspace_core::rules::settings::{PoolFields, SettingsChange};
 use workspace_core::secret::Redactor;

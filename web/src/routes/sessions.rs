@@ -7,7 +7,6 @@ use axum::http::HeaderMap;
 use axum::http::header::SET_COOKIE;
 use axum::response::IntoResponse;
 use axum::{Extension, Json};
-use utoipa_axum::routes;
 use workspace_core::store::{Paging, Revocation};
 use workspace_core::{Code, Error};
 

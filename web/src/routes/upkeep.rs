@@ -5,7 +5,6 @@ use std::sync::Arc;
 
 use axum::extract::State;
 use axum::{Extension, Json};
-use utoipa_axum::routes;
 use workspace_core::upkeep::backup::{self, Backup};
 use workspace_core::upkeep::doctor::{self, Check, Checkup};
 use workspace_core::upkeep::gc::Sweep;

@@ -3,7 +3,6 @@
 use axum::Json;
 use axum::extract::{Query, State};
 use jiff::Timestamp;
-use utoipa_axum::routes;
 use workspace_core::store::{Paging, UsageFilter};
 
 use super::Routes;
