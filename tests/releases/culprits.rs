@@ -1,7 +1,7 @@
 //! A red release: flaky, red on the target too, or traced to its members.
 
 use crate::harness::*;
-use crate::{NAMED_TESTS, assert_says};
+use crate::{NAMED_TESTS, assert_says, kill_until};
 
 /// A repo whose tests are this script, and which counts their runs.
 fn tested_by(script: &str) -> (World, Repo) {
@@ -110,4 +110,15 @@ fn a_target_that_broke_since_its_early_test_blames_no_member() {
     std::fs::remove_file(down).unwrap();
     world.ok("release unblock rel");
     world.publish("pay");
+}
+
+#[test]
+fn kills_during_the_search_do_not_change_its_answer() {
+    let (world, _) = tested_by("! test -e bad.txt");
+    world.developed("good", "--repo app");
+    world.developed("bad", "--repo app");
+    world.agent.on("test", Job::hang);
+    let create = || drop(world.run("release create Release --key rel --req good --req bad"));
+    kill_until(&world, "blame", create, || !world.agent.runs("test").is_empty());
+    assert_eq!(world.release("rel")["culprits"], json!(["bad"]));
 }

@@ -42,6 +42,20 @@ fn at_the_gate() -> (World, Repo, Value) {
     (world, app, gate)
 }
 
+/// After `begin`, kills each new daemon a little later among the side effects of an operation,
+/// until one gets through to `done`.
+#[track_caller]
+fn kill_until(world: &World, task: &str, begin: impl FnOnce(), done: impl Fn() -> bool) {
+    const MOST: usize = 100;
+    let plan = (0..MOST).map(|kills| format!("kill {} effect {task}#\n", 3 * kills));
+    world.write("faults", &plan.collect::<String>());
+    begin();
+    world.wait("it has got through", || world.run("status").status == Some(0) && done());
+    let kills = MOST - world.repo_at("").read("faults").lines().count();
+    world.write("faults", "");
+    assert!(kills >= 10, "only {kills} kills");
+}
+
 /// A block's or an error's cause and ways on must hold each of these.
 #[track_caller]
 fn assert_says(problem: &Value, parts: &[&str]) {

@@ -1,7 +1,7 @@
 //! On autopilot, the coding agent resolves conflicts.
 
-use crate::assert_says;
 use crate::harness::*;
+use crate::{assert_says, kill_until};
 
 const BOTH: &[(&str, &str)] = &[("README.md", "from a\nfrom b\n")];
 const CREATE: &str = "release create Release --key rel --req a --req b";
@@ -257,4 +257,19 @@ fn after_a_partial_publish_the_release_itself_resolves_a_conflict_with_a_target(
     assert_eq!(web.on_main("pay.txt"), "from both");
     assert_eq!(web.git("rev-parse feature/pay"), feature);
     world.ok("release verify pay");
+}
+
+#[test]
+fn kills_while_a_resolution_is_taken_do_not_lose_it() {
+    let (world, app) = rivals();
+    let (held, reviews) =
+        (world.agent.hold("resolve_conflict"), world.agent.runs("final_review").len());
+    world.ok(CREATE);
+    let job = held.arrived();
+    job.write("README.md", "from a\nfrom b\n");
+    let finish = || job.finish(json!({"summary": "Kept both."}));
+    kill_until(&world, "integrate", finish, || world.agent.runs("final_review").len() > reviews);
+    world.publish("a");
+    assert_eq!(app.on_main("README.md"), "from a\nfrom b");
+    assert_eq!(world.agent.runs("resolve_conflict").len(), 1);
 }
