@@ -1,6 +1,7 @@
 // Every read on a home of the usual size and on one ten times that, and a large repo's commands.
 
 import { writeFileSync } from "node:fs";
+import { Mcp } from "../mcp.ts";
 import { figure, header, interleaved, line, timed } from "../measure.ts";
 import { Ours } from "../ours.ts";
 import { repo } from "../repos.ts";
@@ -35,6 +36,17 @@ async function routes(ours: Ours): Promise<string[]> {
   return found;
 }
 
+const TOOLS: [string, object][] = [
+  ["overview", {}],
+  ["list", { kind: "requirement" }],
+  ["list", { kind: "job" }],
+  ["show", { target: `requirement:${REQUIREMENT}` }],
+  ["events", { target: `requirement:${REQUIREMENT}` }],
+  ["diagnose", { target: "run:1" }],
+  ["follow", { requirement: REQUIREMENT, seconds: 1 }],
+  ["submit", { title: "From an agent", repos: ["app"], start: false }],
+];
+
 export async function wide(): Promise<void> {
   const homes = [await Ours.seeded(1_000), await Ours.seeded(10_000)] as const;
   const compare = async (name: string, read: (it: Ours) => unknown) => {
@@ -46,6 +58,11 @@ export async function wide(): Promise<void> {
     await compare(`GET ${path}`, (it) => it.send("GET", path));
   }
   for (const command of COMMANDS.split(/,\s+/)) await compare(command, (it) => it.cli(...command.split(" ")));
+  const servers = new Map(await Promise.all(homes.map(async (it) => [it, await Mcp.start(it)] as const)));
+  for (const [name, input] of TOOLS) {
+    await compare(`MCP ${name} ${JSON.stringify(input)}`, (it) => servers.get(it)?.call(name, input));
+  }
+  for (const it of servers.values()) it.stop();
   for (const it of homes) await it.stop();
 
   header("On a repo of 30,000 files", "Time");

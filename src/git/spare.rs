@@ -11,13 +11,14 @@ use git2::{Index, IndexEntryExtendedFlag, IndexEntryFlag};
 
 use super::command::path_of;
 use super::disk::{self, blocking, failed};
+use super::mirror::Mirror;
 use super::settings;
 use super::worktree::Worktree;
 use crate::Result;
 use crate::process::os;
 
-/// In a mirror. Anything in it may be deleted at any time when no checkout is under way.
-pub const FOLDER: &str = "workspace/spares";
+/// In a mirror.
+const FOLDER: &str = "workspace/spares";
 const MOST: usize = 3;
 
 /// Takes the folder `removed` and the index beside it, unless they cannot be trusted.
@@ -90,6 +91,24 @@ fn conversion(mirror: &Path, index: &Path) -> Result<Vec<u8>> {
     Ok(all)
 }
 
+impl Mirror {
+    pub fn spares(&self) -> PathBuf {
+        self.path().join(FOLDER)
+    }
+
+    /// Needs the git turn.
+    pub async fn remove_spares(&self) -> Result<()> {
+        let (spares, doomed) = (self.spares(), self.cache("removed"));
+        blocking(move || {
+            // In one step, so that a crash leaves no half of one.
+            disk::remove(&doomed)?;
+            disk::rename(&spares, &doomed).map_err(failed("remove", &spares))?;
+            disk::remove(&doomed)
+        })
+        .await
+    }
+}
+
 impl Worktree {
     /// Checks out `HEAD` in a worktree that has no files yet. Needs the git turn.
     pub(super) async fn fill(&self) -> Result<()> {
@@ -113,7 +132,7 @@ impl Worktree {
 
     /// Gives the spare's conversion as it was at its checkout, and as it was left.
     fn take_spare(&self) -> Result<Option<[Vec<u8>; 2]>> {
-        let Some(spare) = disk::entries(&self.mirror.path().join(FOLDER)).next() else {
+        let Some(spare) = disk::entries(&self.mirror.spares()).next() else {
             return Ok(None);
         };
         let own = self.private.join("spare");

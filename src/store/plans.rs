@@ -1,7 +1,5 @@
 //! Holds the reads that every page and transition makes to their indexes.
 
-use std::cell::RefCell;
-
 use jiff::Timestamp;
 use rusqlite::Connection;
 use rusqlite::trace::{TraceEvent, TraceEventCodes};
@@ -9,8 +7,6 @@ use rusqlite::trace::{TraceEvent, TraceEventCodes};
 use super::*;
 use crate::model::*;
 use crate::rules::{Command, Origin, Request, RequirementCommand, Submit};
-
-thread_local!(static RAN: RefCell<Vec<String>> = const { RefCell::new(Vec::new()) });
 
 /// Tables that grow with use. The others hold settings.
 const GROWING: &str = "requirements releases jobs runs run_events approvals operations artifacts \
@@ -26,32 +22,37 @@ fn with_one_requirement(folder: &Path) -> (Connection, Request) {
 }
 
 /// The steps of the plans of all that `read` ran, each with its statement.
-fn plans(connection: &Connection, read: impl FnOnce() -> Result<()>) -> Vec<(String, String)> {
-    let note = |event: TraceEvent| {
+fn plans(
+    connection: &mut Connection,
+    read: impl FnOnce(&Connection) -> Result<()>,
+) -> Vec<(String, String)> {
+    let (send, ran) = std::sync::mpsc::channel();
+    let note = move |event: TraceEvent| {
         if let TraceEvent::Stmt(statement, _) = event {
-            RAN.with_borrow_mut(|ran| ran.extend(statement.expanded_sql()));
+            send.send(statement.expanded_sql().unwrap()).ok();
         }
     };
-    connection.trace_v2(TraceEventCodes::SQLITE_TRACE_STMT, Some(note));
-    read().unwrap();
-    connection.trace_v2(TraceEventCodes::empty(), None);
+    connection.trace_v2(TraceEventCodes::SQLITE_TRACE_STMT, Some(note)).unwrap();
+    read(connection).unwrap();
+    let ran: Vec<_> = ran.try_iter().collect();
     let steps = |sql: String| {
         let mut plan = connection.prepare(&format!("EXPLAIN QUERY PLAN {sql}")).unwrap();
         let steps = plan.query_map([], |row| Ok((row.get(3)?, sql.clone()))).unwrap();
         steps.map(Result::unwrap).collect::<Vec<_>>()
     };
-    RAN.take().into_iter().flat_map(steps).collect()
+    ran.into_iter().flat_map(steps).collect()
 }
 
 #[test]
 fn no_hot_read_scans_a_table_that_grows() {
     let folder = tempfile::tempdir().unwrap();
-    let (connection, request) = with_one_requirement(folder.path());
-    let (it, page) = (Reader(&connection), Paging::default());
+    let (mut connection, request) = with_one_requirement(folder.path());
+    let page = Paging::default();
     let of = OwnerFilter { requirement: Some(request.owner.key().clone()), release: None };
     let lane = RequirementFilter { lane: Some(Lane::Design), ..RequirementFilter::default() };
-    let steps = plans(&connection, || {
-        load::state(&connection, Arc::default(), &request)?;
+    let steps = plans(&mut connection, |connection| {
+        let it = Reader(connection);
+        load::state(connection, Arc::default(), &request)?;
         it.requirements(&lane, page)?;
         it.count_requirements(&lane)?;
         it.requirement_tallies()?;

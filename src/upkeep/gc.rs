@@ -8,7 +8,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use crate::git::{blocking, entries, remove_all};
+use crate::git::{Mirror, blocking, entries, remove_all};
 use crate::limits::MIB;
 use crate::model::*;
 use crate::store::Store;
@@ -80,7 +80,7 @@ impl Sweep {
         if self.dry_run { Ok(()) } else { store.compact().await }
     }
 
-    /// What closed requirements and releases left, and the baselines of repos that nothing uses.
+    /// What closed requirements and releases left, and the caches of repos that nothing uses.
     pub async fn folders(&mut self, context: &Context, store: &Store) -> Result<()> {
         let work = context.machine.home.root().join("work");
         for group in ["requirements", "steps", "releases", "attachments"] {
@@ -110,10 +110,15 @@ impl Sweep {
             }
         }
         let in_use = store.read(|it| it.repos_in_use()).await?;
-        for repo in &context.settings.repos {
+        let is_unused = |repo: &&Repo| !in_use.iter().any(|it| it == repo.name.as_str());
+        for repo in context.settings.repos.iter().filter(is_unused) {
             let path = context.machine.home.baseline(&repo.name);
-            if path.exists() && !in_use.iter().any(|it| it == repo.name.as_str()) {
+            if path.exists() {
                 self.remove(&path, work::sweep::baseline(context, repo)).await?;
+            }
+            let mirror = Mirror::new(&context.machine, repo);
+            if mirror.spares().exists() {
+                self.remove(&mirror.spares(), work::sweep::spares(context, &mirror)).await?;
             }
         }
         Ok(())

@@ -49,3 +49,8 @@ pub async fn baseline(context: &Context, repo: &Repo) -> Result<()> {
     let machine = &context.machine;
     Mirror::new(machine, repo).remove_worktree(&machine.home.baseline(&repo.name)).await
 }
+
+pub async fn spares(context: &Context, mirror: &Mirror) -> Result<()> {
+    let _git = context.host.turn(mirror.name(), Lane::Git).await?;
+    mirror.remove_spares().await
+}

@@ -91,3 +91,15 @@ fn new_attributes_apply_to_reused_files_and_the_checkout_hook_runs() {
     let arguments = format!("{} {} 1\n", "0".repeat(40), app.tip());
     assert_eq!(std::fs::read_to_string(world.path("hooked")).unwrap(), arguments);
 }
+
+#[test]
+fn gc_removes_the_spare_files_of_a_repo_that_nothing_uses() {
+    let (world, _) = with_sources();
+    let spares = "home/work/repos/app.git/workspace/spares";
+    create(&world, "one");
+    world.ok("req cancel one --reason unwanted");
+    world.until("req show one", |it| it["operation"].is_null());
+    assert_eq!(world.entries(spares).len(), 1);
+    assert_contains(world.ok("gc").stdout, "spares");
+    assert!(world.entries(spares).is_empty());
+}

@@ -4,6 +4,8 @@
 mod harness;
 
 mod backup;
+#[cfg(feature = "real-tools")]
+mod clock;
 mod disk;
 mod doctor;
 mod formats;

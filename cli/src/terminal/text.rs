@@ -96,7 +96,7 @@ mod tests {
     fn a_file_reads_the_same_however_it_was_saved() {
         let utf16 =
             |to: fn(u16) -> [u8; 2]| "\u{feff}支付\r\nb".encode_utf16().flat_map(to).collect();
-        let plain = ["支付\nb".into(), "\u{feff}支付\r\nb".into()];
+        let plain = ["支付\nb".into(), "支付\rb".into(), "\u{feff}支付\r\nb".into()];
         let files: [Vec<u8>; 2] = [utf16(u16::to_le_bytes), utf16(u16::to_be_bytes)];
         for bytes in files.into_iter().chain(plain) {
             assert_eq!(decode("a.md", bytes.as_slice()).unwrap(), "支付\nb");
