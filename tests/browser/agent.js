@@ -54,12 +54,23 @@ function review() {
   return { passed: true, summary: "Every acceptance criterion is met, and has a test." };
 }
 
+async function ask(summary, id = 1) {
+  print({ type: "permission", id, tool: "shell", summary });
+  return (await read()).decision;
+}
+
+/** Asks to run each command, and writes its files. */
+async function work() {
+  const answers = [];
+  for (const [id, command] of script.commands.entries())
+    answers.push(`${command}: ${await ask(command, id)}`);
+  write(steps[0].files);
+  return { reply: answers.join(", "), actions: [] };
+}
+
 async function implement() {
   if (script.blocker && first("blocker")) return { blocker: script.blocker };
-  if (script.permission && first("permission")) {
-    print({ type: "permission", id: 1, tool: "shell", summary: script.permission });
-    say(`The answer was ${(await read()).decision}.`);
-  }
+  if (script.permission && first("permission")) say(`The answer was ${await ask(script.permission)}.`);
   write(steps.find((it) => it.id === job.step?.id)?.files ?? steps[0].files);
   return { summary: `Done: ${job.step?.title}.` };
 }
@@ -102,7 +113,7 @@ const ANSWERS = {
         : [{ requirement: key, repo: job.repos[0].name, severity: "high", ...script.bug }],
   }),
   chat: () => ({ reply: script.reply ?? "All is well.", actions: script.actions ?? [] }),
-  work_chat: () => ({ reply: "Done.", actions: [] }),
+  work_chat: work,
 };
 
 appendFileSync(join(folder, `${key}.prompts`), job.prompt);

@@ -1,4 +1,8 @@
 import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { existsSync } from "node:fs";
+import { createServer } from "node:http";
+import { json } from "node:stream/consumers";
 import { button, expect, FINALS, link, test } from "./world.js";
 
 test("asked about a failed run, the coordinator proposes a retry that a click runs, and a terminal shows the same chat", async ({
@@ -92,4 +96,56 @@ test("a browser notification is raised once for two tabs, and leads to the appro
   expect(await second.evaluate(() => window.raised)).toEqual([]);
   await page.evaluate(() => window.raised[0].onclick());
   await expect(page).toHaveURL(`${shop.url}/approvals/${id}`);
+});
+
+test("in a work chat a request is allowed once, always allowed or denied", async ({ page, shop }) => {
+  await shop.run("req create --key pay --repo shop Pay");
+  shop.script("any", { commands: ["make", "make", "make", "deploy"] });
+  await shop.open(page, "/requirements/pay");
+  await button(page, "More actions").click();
+  await button(page, "Work with the coder").click();
+  await page.getByLabel("Tell the coder what to do").fill("Build it");
+  await page.keyboard.press("Enter");
+  const turns = page.getByRole("region", { name: "Conversation" });
+  const first = await button(turns, "Allow once").elementHandle();
+  await first.click();
+  await first.waitForElementState("hidden");
+  await turns.getByLabel("Always allow in this chat").check();
+  await button(turns, "Always allow in this chat").click();
+  await button(turns, "Yes, allow it").click();
+  await expect(turns.locator(".answer")).toContainText("deploy");
+  await turns.getByLabel("Deny").check();
+  await button(turns, "Deny").click();
+  await expect(turns).toContainText("make: grant, make: grant, make: grant, deploy: deny");
+  expect(existsSync(shop.path("home/work/requirements/pay/shop/src/pay.js"))).toBe(true);
+});
+
+test("a webhook is saved, tested and removed, and only its origin is shown", async ({ page, world }) => {
+  const heard = [];
+  const mock = createServer(async (request, response) => {
+    heard.push({ path: request.url, ...(await json(request)) });
+    response.writeHead(heard.length === 1 ? 200 : 404).end();
+  });
+  await once(mock.listen(0, "127.0.0.1").unref(), "listening");
+  const origin = `http://127.0.0.1:${mock.address().port}`;
+  await world.open(page, "/settings/notifications");
+  const webhook = page.getByLabel("Webhook");
+  await page.getByLabel("On the desktop").uncheck();
+  await webhook.fill(`${origin}/secret`);
+  await button(page, "Save").click();
+  await expect(webhook).not.toHaveValue(/secret/);
+  await page.getByLabel("Format").selectOption("Slack");
+  await button(page, "Save").click();
+  await world.until("notify show", (it) => it.format === "slack");
+  await expect(webhook).toHaveValue(new RegExp(`^${origin}`));
+  await button(page, "Send a test").click();
+  await expect(page.getByText("The test was sent.")).toBeVisible();
+  expect(heard).toMatchObject([{ path: "/secret", text: expect.any(String) }]);
+  await button(page, "Send a test").click();
+  await expect(page.getByRole("alert")).toContainText("404");
+  await expect(page.getByRole("alert")).not.toContainText("secret");
+  await webhook.clear();
+  await button(page, "Save").click();
+  await world.until("notify show", (it) => !it.webhook);
+  mock.close();
 });

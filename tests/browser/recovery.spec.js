@@ -1,5 +1,5 @@
 import { rmSync } from "node:fs";
-import { button, expect, FINALS, link, PUBLISH, publish, test } from "./world.js";
+import { button, expect, FINALS, link, PUBLISH, publishByHand, test } from "./world.js";
 
 // The browser reports each refused or unanswered request by itself.
 test.use({ provoked: /^Failed to load resource/ });
@@ -96,33 +96,20 @@ test("a stale release is integrated again, and a partial publish is finished by 
   world,
 }) => {
   await world.addAgent();
-  const remotes = {};
-  for (const name of ["api", "web"]) {
-    remotes[name] = world.path("code", `${name}.git`);
-    world.git("", "clone", "-q", "--bare", world.checkout(name), remotes[name]);
-    await world.run(`repo add ${name}`, remotes[name]);
-  }
-  await world.run("req create --key both --repo api --repo web Both");
-  for (const name of ["api", "web"])
-    world.write({ "both.txt": "x\n" }, `home/work/requirements/both/${name}`);
-  await world.run("req finish both");
+  for (const name of ["api", "web"]) await world.addRemote(name);
+  await world.finish("both", ["api", "web"], { "both.txt": "x\n" });
   await world.run("release create Both --key both --req both");
   await world.run("release integrate both");
   world.commit("api", { "NEWS.md": "Moved\n" });
-  world.git("api", "push", "-q", remotes.api, "main");
+  world.git("api", "push", "-q", "../api.git", "main");
   await world.open(page, "/releases/both");
-  const confirm = async () => {
-    await button(page, "Publish").click();
-    await page.getByLabel("I have tested this release").check();
-    await publish(page);
-  };
-  await confirm();
+  await publishByHand(page);
   await expect(page.getByText("Stale: what was tested")).toBeVisible();
   await button(page.locator(".notice"), "Integrate again").click();
 
   await button(page, "Publish").waitFor();
   const hook = world.hook("code/web.git/hooks/pre-receive", "! grep -q refs/heads/main");
-  await confirm();
+  await publishByHand(page);
   await expect(page.locator(".finding", { hasText: "api → main" })).toContainText("Published");
   await expect(page.locator(".finding", { hasText: "web → main" })).toContainText("Not published");
   rmSync(hook);

@@ -123,6 +123,12 @@ export class World {
     return this.run(`repo add ${name}`, this.checkout(name), "--test", "node --test");
   }
 
+  /** A repo whose remote is the bare `NAME.git`. */
+  addRemote(name) {
+    this.git("", "clone", "-q", "--bare", this.checkout(name), `${name}.git`);
+    return this.run(`repo add ${name}`, this.path("code", `${name}.git`));
+  }
+
   addAgent(name = "scripted") {
     return this.run(
       `agent add ${name} --provider command --command`,
@@ -174,6 +180,13 @@ export class World {
   async develop(key, script) {
     await this.start(key, script);
     await this.answer(key, FINALS);
+  }
+
+  /** Finishes a manual requirement that writes the same files in each repo. */
+  async finish(key, repos, files) {
+    await this.run(`req create ${key} --key ${key}`, ...repos.flatMap((it) => ["--repo", it]));
+    for (const repo of repos) this.write(files, `home/work/requirements/${key}/${repo}`);
+    await this.run(`req finish ${key}`);
   }
 
   /** Gives a new pairing code. */
@@ -232,6 +245,12 @@ export async function publish(page) {
   await button(page, "Confirm publish").click();
   await expect(page.getByRole("alert")).toContainText("cannot be undone");
   await button(page, "Publish for good").click();
+}
+
+export async function publishByHand(page) {
+  await button(page, "Publish").click();
+  await page.getByLabel("I have tested this release").check();
+  await publish(page);
 }
 
 export { expect };

@@ -10,13 +10,16 @@ const DECISION = { grant: "Allow once", grant_session: "Allow for this session",
 export function Permission({ approval, subject: { tool, summary } }: Asked<"provider_permission">) {
   const draft = useAnswerDraft(approval, { decision: "grant" as Api["Permission"], reason: "" });
   const { decision, reason } = draft.values;
+  const words = approval.chat
+    ? { ...DECISION, grant_session: "Always allow in this chat" as const }
+    : DECISION;
   const confirm = {
     warning: t("The agent will not ask about this again in this session."),
     action: t("Yes, allow it"),
   };
   return (
     <Form
-      action={t(DECISION[decision])}
+      action={t(words[decision])}
       draft={draft}
       confirm={decision === "grant_session" ? confirm : undefined}
       submit={() => respond(approval, { decision, reason: reason || undefined })}
@@ -31,7 +34,7 @@ export function Permission({ approval, subject: { tool, summary } }: Asked<"prov
         bare
         look="chips"
         label={t("Decision")}
-        options={(["grant", "grant_session", "deny"] as const).map((it) => [it, t(DECISION[it])])}
+        options={(["grant", "grant_session", "deny"] as const).map((it) => [it, t(words[it])])}
         {...draft.bind("decision")}
       />
       <Input label={t("Reason (optional)")} {...draft.bind("reason")} />

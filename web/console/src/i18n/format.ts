@@ -22,6 +22,7 @@ const moments = perLanguage(
   (it) => new Intl.DateTimeFormat(it, { dateStyle: "medium", timeStyle: "medium" }),
 );
 const days = perLanguage((it) => new Intl.DateTimeFormat(it, { month: "short", day: "numeric" }));
+const dates = perLanguage((it) => new Intl.DateTimeFormat(it, { dateStyle: "medium" }));
 const numbers = perLanguage((it) => new Intl.NumberFormat(it, { notation: "compact" }));
 
 export function ago(time: string, now: number): string {
@@ -39,7 +40,9 @@ export function duration(milliseconds: number): string {
 }
 
 export const moment = (time: string) => moments().format(new Date(time));
-export const day = (date: string) => days().format(new Date(`${date}T00:00`));
+/** It names the year unless that is this one. */
+export const day = (date: string) =>
+  (date.slice(0, 4) === today().slice(0, 4) ? days : dates)().format(new Date(`${date}T00:00`));
 export const compact = (count: number) => numbers().format(count);
 export const dollars = (amount: number) => `$${amount.toFixed(2)}`;
 export const tokensOf = (usage: Api["Usage"]) => (usage.input_tokens ?? 0) + (usage.output_tokens ?? 0);

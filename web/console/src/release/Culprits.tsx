@@ -54,13 +54,16 @@ function Drop({ name: key }: { name: string }) {
 }
 
 export function Culprits({
-  release: { key, culprits, actions, requirements },
+  release: { key, culprits, actions, requirements, repos },
 }: {
   release: Api["ReleaseSummary"];
 }) {
   if (!actions.includes("drop_culprits") || culprits.length === requirements.length) return null;
+  const title = repos.some((it) => it.conflict)
+    ? t("The merge stopped at {names}", { names: culprits.join(", ") })
+    : naming(culprits);
   return (
-    <Notice tone="bad" title={naming(culprits)}>
+    <Notice tone="bad" title={title}>
       <div>
         <Button run={() => openDialog(<Drop name={key} />)}>{t("Ship the rest")}</Button>
       </div>

@@ -26,7 +26,8 @@ export function Delivered({
 }) {
   const request = handover?.type === "pr" ? handover : undefined;
   const tone = sha && !request?.differs ? "good" : "warn";
-  const state = request ? t(REQUEST[request.state]) : t(sha ? "Published" : "Not published");
+  const done = handover?.type === "document" ? "Written as patches. The target is unchanged." : "Published";
+  const state = t(request ? REQUEST[request.state] : sha ? done : "Not published");
   return (
     <Finding tone={tone} title={`${name} → ${target}`}>
       <p>
@@ -69,9 +70,14 @@ export function Delivery({ release: { key, repos } }: { release: Release }) {
             {t("Save as Markdown")}
           </Button>
         )}
-        <Button icon={ShieldCheck} run={() => post("/api/releases/{key}/verify", { key }).then(setVerified)}>
-          {t("Verify")}
-        </Button>
+        {repos.some((it) => it.handover?.type !== "document") && (
+          <Button
+            icon={ShieldCheck}
+            run={() => post("/api/releases/{key}/verify", { key }).then(setVerified)}
+          >
+            {t("Verify")}
+          </Button>
+        )}
       </div>
       {verified && (
         <Notice

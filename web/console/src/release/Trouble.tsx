@@ -9,7 +9,7 @@ import { Coded, Copyable } from "../ui/text";
 import { Culprits } from "./Culprits";
 import { Delivered } from "./Delivery";
 
-type Summary = Api["ReleaseSummary"];
+type Summary = Api["ReleaseSummary"] & { confirmed?: boolean };
 
 function Conflict({ of: { name, conflict, path } }: { of: Api["ReleaseRepoView"] }) {
   if (!conflict) return null;
@@ -18,13 +18,15 @@ function Conflict({ of: { name, conflict, path } }: { of: Api["ReleaseRepoView"]
     <Finding tone="bad" title={t("Conflict in {repo}: {sides}", { repo: name, sides })}>
       <p className="mono">{conflict.files.join("\n")}</p>
       {conflict.refusal && <p>{conflict.refusal}</p>}
+      {path && <p>{t("Resolve the files in this worktree, and mark each with git add.")}</p>}
       {path && <Copyable>{path}</Copyable>}
     </Finding>
   );
 }
 
-function PartlyPublished({ release: { key, repos, actions, block } }: { release: Summary }) {
+function PartlyPublished({ release: { key, repos, actions, block, confirmed } }: { release: Summary }) {
   const waits = !block && repos.some((it) => it.handover?.type === "pr");
+  const reconciled = confirmed === false;
   return (
     <Notice
       tone={waits ? "plain" : "bad"}
@@ -33,7 +35,9 @@ function PartlyPublished({ release: { key, repos, actions, block } }: { release:
       {!waits && (
         <p>
           {t(
-            "The scope is locked. A retry pushes the rest and does not touch what is published. If a target has moved meanwhile, reconcile.",
+            reconciled
+              ? "The rest is integrated anew, and needs a new confirmation."
+              : "The scope is locked. A retry pushes the rest and does not touch what is published. If a target has moved meanwhile, reconcile.",
           )}
         </p>
       )}
@@ -41,7 +45,7 @@ function PartlyPublished({ release: { key, repos, actions, block } }: { release:
         <Delivered key={it.name} repo={it} />
       ))}
       <div className="row wrap">
-        {actions.includes("publish") && (
+        {actions.includes("publish") && !reconciled && (
           <Button run={() => post("/api/releases/{key}/publish", { key }, {})}>
             {t(waits ? "Check now" : "Retry the publish")}
           </Button>

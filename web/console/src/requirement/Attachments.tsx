@@ -50,22 +50,25 @@ export function Attached({ file: { id, name, type } }: { file: Attachment }) {
 /** Takes files that are chosen, or dropped or pasted anywhere in its form. */
 export function Attachments({ value, onChange }: Bound<Attachment[]>) {
   const input = useRef<HTMLInputElement>(null);
-  const [busy, setBusy] = useState(false);
+  const [uploads, setUploads] = useState(0);
+  const busy = uploads > 0;
+  // Files may be added or removed while others are on their way.
+  const latest = useRef(value);
+  latest.current = value;
   const [error, setError] = useState<Api["Error"]>();
   async function add(files: File[]) {
-    let all = value;
     setError(undefined);
-    setBusy(true);
+    setUploads((it) => it + 1);
     for (const file of files) {
       await upload(file).then(
         (it) => {
-          all = [...all.filter(({ id }) => id !== it.id), it];
-          onChange(all);
+          latest.current = [...latest.current.filter(({ id }) => id !== it.id), it];
+          onChange(latest.current);
         },
         (cause) => setError(explain(cause)),
       );
     }
-    setBusy(false);
+    setUploads((it) => it - 1);
   }
   useEffect(() => {
     const listening = new AbortController();
@@ -73,7 +76,7 @@ export function Attachments({ value, onChange }: Bound<Attachment[]>) {
     const take = (event: Event, data: DataTransfer | null) => {
       if (!data?.files.length) return;
       event.preventDefault();
-      if (!busy) add([...data.files]);
+      add([...data.files]);
     };
     form?.addEventListener("paste", (it) => take(it, it.clipboardData), options);
     form?.addEventListener("drop", (it) => take(it, it.dataTransfer), options);

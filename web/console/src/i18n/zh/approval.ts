@@ -6,6 +6,7 @@ export const approval = {
   "Allow for this session": "本会话内始终允许",
   "Allow once": "允许一次",
   "Also change the requirement": "同时修改需求",
+  "Always allow in this chat": "在此对话中始终允许",
   "Answered: {about}": "已答复：{about}",
   "Approve these designs": "定稿",
   Asked: "问题",

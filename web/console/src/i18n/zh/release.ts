@@ -63,6 +63,8 @@ export const release = {
   "Read the delivery report": "查看交付报告",
   Reconcile: "重新对齐",
   "Request the publish": "发起发布确认",
+  "Resolve the files in this worktree, and mark each with git add.":
+    "请在此工作树中解决这些文件的冲突，并用 git add 逐个标记。",
   "Retry the publish": "重试发布",
   "Review and publish": "查看并发布",
   "Review not passed: {title}": "评审未通过：{title}",
@@ -80,6 +82,7 @@ export const release = {
   "The culprits leave the release and keep their work. The rest is integrated and tested again.":
     "问题需求将移出发布，其工作会保留。其余需求将重新集成和测试。",
   "The dry run has started. Its result goes to the timeline.": "演练已开始，结果会记入时间线。",
+  "The merge stopped at {names}": "合并在 {names} 处停止",
   "The new run takes the place of any earlier one as the proof for publishing.":
     "新的测试运行将取代之前的结果，成为发布依据。",
   "The proof": "发布依据",
@@ -87,6 +90,7 @@ export const release = {
   "The pull request is open": "Pull Request 待合并",
   "The pull request was closed": "Pull Request 已被关闭",
   "The release's worktrees hold nothing that would be lost.": "发布工作树中没有会丢失的内容。",
+  "The rest is integrated anew, and needs a new confirmation.": "其余仓库会重新集成，并需要再次确认。",
   "The scope is locked. A retry pushes the rest and does not touch what is published. If a target has moved meanwhile, reconcile.":
     "范围已锁定。重试只推送其余仓库，不影响已发布的部分。如果目标分支已有变动，请重新对齐。",
   "the target": "目标分支",
@@ -110,6 +114,7 @@ export const release = {
   Where: "位置",
   "With a change made by hand": "含手动改动",
   "With a conflict that an agent resolved": "含 Agent 解决的冲突",
+  "Written as patches. The target is unchanged.": "已写成补丁，目标分支未改动。",
   "{names} breaks the tests|{names} break the tests together": "{names} 导致测试失败",
   "{n} open bug|{n} open bugs": "{n} 个未解决的 Bug",
   "{n} requirement|{n} requirements": "{n} 个需求",
