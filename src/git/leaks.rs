@@ -43,7 +43,7 @@ impl Mirror {
     }
 }
 
-/// The first place in each file that has a secret which no parent has there.
+/// Where each secret first stands in a file in which no parent has it.
 fn places(repo: &Repository, commit: &Commit, redactor: &Redactor) -> Result<Vec<String>> {
     let parents: Vec<_> = commit.parents().map(|it| it.tree()).collect::<Result<_, _>>()?;
     let mut diff = repo.diff_tree_to_tree(parents.first(), Some(&commit.tree()?), None)?;
@@ -71,11 +71,16 @@ fn places(repo: &Repository, commit: &Commit, redactor: &Redactor) -> Result<Vec
             let old = decode(&tree::read(repo, parent, path).unwrap_or_default());
             known.extend(redactor.find(&old).map(|it| old[it].to_owned()));
         }
-        found.retain(|it| !known.contains(&text[it.clone()]));
-        if let Some((start, path)) = found.iter().map(|it| it.start).min().zip(paths.last()) {
-            places.push(format!("{}:{}", path.display(), text[..start].matches('\n').count() + 1));
+        found.sort_by_key(|it| it.start);
+        found.retain(|it| known.insert(text[it.clone()].to_owned()));
+        let (Some(path), mut line, mut counted) = (paths.last(), 1, 0) else { continue };
+        for secret in found {
+            line += text[counted..secret.start].matches('\n').count();
+            counted = secret.start;
+            places.push(format!("{}:{line}", path.display()));
         }
     }
+    places.dedup();
     Ok(places)
 }
 

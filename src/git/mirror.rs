@@ -221,11 +221,14 @@ impl Mirror {
 
     /// Our branches with commits that the source never had, and that we did not merely merge.
     pub async fn unpushed_branches(&self) -> Result<Vec<String>> {
-        const ELSEWHERE: &[&str] =
-            &["refs/remotes/", "refs/workspace/pushed/", "refs/workspace/built/"];
         let mut names = Vec::new();
         for (name, tip) in self.objects.list("refs/heads/").await? {
-            if !self.objects.reaches(ELSEWHERE, &tip).await? {
+            // A release branch can be built again, which says nothing of the branches that it merged.
+            let elsewhere: &[_] = match name.starts_with("release/") {
+                true => &["refs/remotes/", "refs/workspace/pushed/", "refs/workspace/built/"],
+                false => &["refs/remotes/", "refs/workspace/pushed/"],
+            };
+            if !self.objects.reaches(elsewhere, &tip).await? {
                 names.push(name);
             }
         }

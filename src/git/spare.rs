@@ -1,13 +1,14 @@
 //! The files of removed worktrees, kept so that the next checkout writes only what differs.
 //!
-//! A spare holds nothing but the paths of its index. `git reset --hard` then replaces each one
-//! that is not the wanted blob, or whose inode or times are not as the index recorded them.
+//! A spare holds only the files that a checkout wrote and that nothing has touched since, with the
+//! index as that checkout left it. `git reset --hard` then writes whatever else is wanted.
 
-use std::collections::HashSet;
+use std::collections::HashMap;
 use std::fs;
+use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
-use git2::{Index, IndexEntryExtendedFlag, IndexEntryFlag};
+use git2::{Index, IndexEntry};
 
 use super::command::path_of;
 use super::disk::{self, blocking, failed};
@@ -21,26 +22,23 @@ use crate::process::os;
 const FOLDER: &str = "workspace/spares";
 const MOST: usize = 3;
 
-/// Takes the folder `removed` and the index beside it, unless they cannot be trusted.
-/// Needs the git turn.
+/// Takes the folder `removed`, if there is room and nobody is in it. Needs the git turn.
 pub(super) fn keep(mirror: &Path, private: &Path, removed: &Path) {
-    let (spares, index) = (mirror.join(FOLDER), private.join("index"));
+    let (spares, index) = (mirror.join(FOLDER), private.join(FIRST_INDEX));
     // A shell or a server that is still in there would go on in someone else's worktree.
     if disk::entries(&spares).count() >= MOST || !removed.is_dir() || os::may_be_in_use(removed) {
         return;
     }
-    let Some(tracked) = Index::open(&index).ok().as_ref().and_then(plain_files) else {
-        return;
-    };
-    if strip(removed, Path::new(""), &tracked).is_err() {
-        return;
-    }
     let draft = private.join("spare");
     let gather = || {
+        let written = Index::open(&index).map_err(std::io::Error::other)?;
+        strip(removed, Path::new(""), &written.iter().map(|it| (path_of(&it.path), it)).collect())?;
+        // Git reads again each file that is as new as the index, and these are known to be unchanged.
+        fs::File::open(&index)?.set_modified(std::time::SystemTime::now())?;
         fs::create_dir_all(&spares)?;
         fs::create_dir_all(&draft)?;
         fs::rename(removed, draft.join("files"))?;
-        fs::rename(index, draft.join("index"))?;
+        fs::rename(&index, draft.join("index"))?;
         fs::rename(private.join(CONVERSION), draft.join("conversion"))?;
         disk::rename(&draft, &spares.join(uuid::Uuid::new_v4().to_string()))
     };
@@ -50,26 +48,30 @@ pub(super) fn keep(mirror: &Path, private: &Path, removed: &Path) {
     }
 }
 
-/// `None` if git would skip an entry when it compares, or if one is a submodule.
-fn plain_files(index: &Index) -> Option<HashSet<PathBuf>> {
-    let skipped = IndexEntryExtendedFlag::SKIP_WORKTREE | IndexEntryExtendedFlag::INTENT_TO_ADD;
-    let plain = |it: git2::IndexEntry| {
-        let is_plain = it.flags & IndexEntryFlag::VALID.bits() == 0
-            && it.flags_extended & skipped.bits() == 0
-            && it.mode != 0o160000;
-        is_plain.then(|| path_of(&it.path))
-    };
-    (!index.has_conflicts()).then(|| index.iter().map(plain).collect())?
+/// Git compares whole seconds. Nothing can write a file, or put another there, and keep its ctime.
+fn is_untouched(found: &fs::Metadata, written: &IndexEntry) -> bool {
+    let (seconds, nanoseconds) = (written.ctime.seconds(), written.ctime.nanoseconds());
+    (found.ctime() as i32, found.ctime_nsec() as u32) == (seconds, nanoseconds)
+        && found.ino() as u32 == written.ino
 }
 
-/// Removes all that is not tracked, and the folders that this leaves empty. No link is followed.
-fn strip(top: &Path, folder: &Path, tracked: &HashSet<PathBuf>) -> std::io::Result<bool> {
+/// Removes all but the untouched files, and the folders that this leaves empty. No link is followed.
+fn strip(
+    top: &Path,
+    folder: &Path,
+    written: &HashMap<PathBuf, IndexEntry>,
+) -> std::io::Result<bool> {
     let mut holds_any = false;
     for entry in top.join(folder).read_dir()? {
         let entry = entry?;
         let path = folder.join(entry.file_name());
         let is_folder = entry.file_type()?.is_dir();
-        match if is_folder { strip(top, &path, tracked)? } else { tracked.contains(&path) } {
+        let stays = match written.get(&path) {
+            _ if is_folder => strip(top, &path, written)?,
+            Some(written) => is_untouched(&entry.metadata()?, written),
+            None => false,
+        };
+        match stays {
             true => holds_any = true,
             false if is_folder => fs::remove_dir(entry.path())?,
             false => fs::remove_file(entry.path())?,
@@ -78,7 +80,9 @@ fn strip(top: &Path, folder: &Path, tracked: &HashSet<PathBuf>) -> std::io::Resu
     Ok(holds_any)
 }
 
-/// In a worktree's private data: what decided how its blobs became files.
+/// In a worktree's private data: the index as its checkout left it.
+const FIRST_INDEX: &str = "workspace/first-index";
+/// Beside it: what decided how its blobs became files.
 const CONVERSION: &str = "workspace/conversion";
 
 fn conversion(mirror: &Path, index: &Path) -> Result<Vec<u8>> {
@@ -121,24 +125,28 @@ impl Worktree {
         let taken = blocking(move || this.take_spare()).await?;
         exact.run(&reset).await?;
         let now = blocking(current).await?;
-        if taken.is_some_and(|before| before.iter().any(|it| *it != now)) {
+        if taken.is_some_and(|before| before != now) {
             // The same blob may now make another file, which only a full checkout writes.
             disk::remove_all(self.private.join("index")).await?;
             exact.run(&reset).await?;
         }
-        let note = self.private.join(CONVERSION);
-        blocking(move || disk::write(&note, &now)).await
+        let private = self.private.clone();
+        blocking(move || {
+            disk::write(&private.join(CONVERSION), &now)?;
+            let first = private.join(FIRST_INDEX);
+            fs::copy(private.join("index"), &first).map(drop).map_err(failed("write", &first))
+        })
+        .await
     }
 
-    /// Gives the spare's conversion as it was at its checkout, and as it was left.
-    fn take_spare(&self) -> Result<Option<[Vec<u8>; 2]>> {
+    /// Gives the conversion that the spare was checked out with.
+    fn take_spare(&self) -> Result<Option<Vec<u8>>> {
         let Some(spare) = disk::entries(&self.mirror.spares()).next() else {
             return Ok(None);
         };
         let own = self.private.join("spare");
         disk::rename(&spare, &own).map_err(failed("take", &spare))?;
         let first = disk::read(&own.join("conversion"))?.unwrap_or_default();
-        let last = conversion(self.mirror.path(), &own.join("index"))?;
         let swap = || {
             fs::rename(self.path.join(".git"), own.join("files/.git"))?;
             fs::rename(own.join("files"), &self.path)?;
@@ -146,6 +154,6 @@ impl Worktree {
         };
         swap().map_err(failed("fill", &self.path))?;
         disk::remove(&own)?;
-        Ok(Some([first, last]))
+        Ok(Some(first))
     }
 }

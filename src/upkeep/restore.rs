@@ -51,7 +51,7 @@ pub async fn restore(machine: &Machine, Checked(mut archive): Checked) -> Result
             Ok((archive, refs, file))
         })
         .await?;
-        if !refs.is_empty()
+        if (!refs.is_empty() || Mirror::new(machine, &repo).exists().await)
             && let Err(problem) =
                 put_back(machine, &repo, &refs, pack, &aside, &mut restored.set_aside).await
         {
@@ -128,6 +128,13 @@ async fn put_back(
         remove_all(to.join(".git")).await?;
         mirror.remove_worktree(&path).await?;
         set_aside.push(to.display().to_string());
+    }
+    // A step's branch goes by a number that the restored requirement will give out again.
+    for (name, commit) in &now {
+        if name.starts_with("refs/heads/step/") && !refs.contains_key(name) {
+            mirror.save("restore", commit).await?;
+            mirror.objects.delete(name).await?;
+        }
     }
     for (name, commit) in refs.iter().filter(|(name, commit)| now.get(*name) != Some(commit)) {
         if let Some(newer) = now.get(name) {

@@ -19,7 +19,7 @@ pub async fn look(
     });
     let drifts = each(context, &release.owner(), repos, |site, repo| async move {
         let target = super::deliver::current_target(&site, repo).await?;
-        if has_landed(&site, repo, &target).await? {
+        if super::deliver::is_half_written(&site, repo) || has_landed(&site, repo, &target).await? {
             return Ok(Vec::new());
         }
         compare(&site, release, repo, members, &target).await

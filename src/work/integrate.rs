@@ -33,7 +33,7 @@ pub async fn integrate(
     let left: Vec<_> = left.iter().map(|repo| (repo, ())).collect();
     each(context, &owner, left, |site, ()| async move {
         clear(&site, release, if how == Rebuild::Force { how } else { Rebuild::Clean }).await?;
-        site.remove().await
+        retire::remove(&site, release).await
     })
     .await?;
 

@@ -112,7 +112,10 @@ pub async fn publish(
 async fn settle(site: &Site, repo: &ReleaseRepo, target: &Tip) -> Result<bool> {
     let Some(commit) = &repo.pushing else { return Ok(false) };
     if !drift::has_landed(site, repo, target).await? {
-        return site.note(Note::NotPushed).await.map(|()| false);
+        let done =
+            deliver::is_half_written(site, repo) && deliver::complete(site, repo, commit).await?;
+        let note = if done { Note::Published(commit.clone()) } else { Note::NotPushed };
+        return site.note(note).await.map(|()| done);
     }
     if target.commit == *commit {
         let _turn = site.turn(Lane::Git).await?;

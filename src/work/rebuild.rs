@@ -53,11 +53,14 @@ impl Build<'_> {
             }
         };
         worktree.unmark(BUILDING).await?;
-        // The members were scanned when they were pushed, and a person's commits never were.
-        if integration.by_hand
-            && let leaks @ [_, ..] = &*site.mirror.leaks(&integration.release.commit).await?
-        {
-            return Err(Error::new(Code::PushRefused, Leak::refusal(leaks)).next(format!(
+        // The members were scanned when they finished, and a person's commits never were.
+        let mut leaks = match integration.by_hand {
+            true => site.mirror.leaks(&integration.release.commit).await?,
+            false => Vec::new(),
+        };
+        leaks.retain(|leak| self.members.iter().all(|it| !it.waived_leaks.contains(leak)));
+        if !leaks.is_empty() {
+            return Err(Error::new(Code::PushRefused, Leak::refusal(&leaks)).next(format!(
                 "Rewrite it with `{}`, then integrate again. If it is no secret, commit it in a \
                  requirement, where the scan can be waived.",
                 worktree.command()

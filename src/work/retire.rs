@@ -2,7 +2,7 @@
 
 use super::integrate::clear;
 use super::ledger::Ledger;
-use super::site::{each, refuse_unsaved, remove_folder};
+use super::site::{Site, each, refuse_unsaved, remove_folder};
 use super::{Context, Lane};
 use crate::model::*;
 use crate::{Code, Result};
@@ -28,7 +28,7 @@ pub async fn retire(context: &Context, release: &Release) -> Result<Outcome> {
             if let Some(worktree) = site.find().await? {
                 refuse_unsaved(&worktree).await?;
             }
-            site.remove().await
+            remove(&site, release).await
         };
         match removed.await {
             Err(cause) if cause.code == Code::Dirty => {
@@ -47,6 +47,14 @@ pub async fn retire(context: &Context, release: &Release) -> Result<Outcome> {
     .await?;
     remove_folder(context, &owner).await;
     Ok(Outcome::Done)
+}
+
+/// A person tests a manual release in its worktree, so the ignored files that they made are kept.
+pub async fn remove(site: &Site, release: &Release) -> Result<()> {
+    if let Some(worktree) = site.find().await?.filter(|_| release.mode == Mode::Manual) {
+        worktree.keep_aside(site.machine().home.kept(&release.key, site.name())).await?;
+    }
+    site.remove().await
 }
 
 /// The repos that still have a worktree in the release's folder, but no part in the release.

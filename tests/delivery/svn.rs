@@ -103,6 +103,18 @@ fn an_overlapping_edit_or_a_refusing_hook_blocks_and_leaves_the_copy_as_it_was()
 }
 
 #[test]
+fn a_folder_that_the_user_has_copied_is_neither_committed_nor_reverted() {
+    let (world, app) = at_the_gate();
+    sh(&world, "app", "svn -q copy folder new; echo mine >> new/a");
+    world.answer("pay", PUBLISH, json!({"confirm": true}));
+    assert_contains(&world.blocked("pay", "failure")["message"], ": new.");
+    assert_eq!(app.read("new/a"), "first\nmine\n");
+    sh(&world, "app", "svn -q delete --force new");
+    world.ok("release publish pay");
+    assert_committed(&world, 2);
+}
+
+#[test]
 fn an_out_of_date_copy_blocks_and_what_an_update_brings_is_tested_first() {
     let (world, _app) = at_the_gate();
     sh(

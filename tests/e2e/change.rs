@@ -13,6 +13,19 @@ fn the_quick_way_takes_three_runs_and_both_gates() {
 }
 
 #[test]
+fn on_the_quick_way_the_coder_gets_what_was_said_at_a_replan() {
+    let (world, _) = World::with_app();
+    world.agent.once("implement", |_| json!({"blocker": "There is no such table."}));
+    world.start_with("pay", "--repo app --ship --quick");
+    let design = world.gate("pay", FINALS)["suggested"]["technical_design_id"].take();
+    world.approve_designs("pay");
+    let replan = json!({"action": "replan", "technical_design_id": design, "message": "Add one."});
+    world.answer("pay", "implementation_blocker", replan);
+    world.publish("pay");
+    assert_contains(&world.agent.runs("implement")[1]["prompt"], "Add one.");
+}
+
+#[test]
 fn red_tests_on_the_quick_way_still_become_a_bug() {
     let (world, app) = World::with_app();
     world.agent.once("implement", |job| {

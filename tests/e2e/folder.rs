@@ -84,6 +84,41 @@ fn an_overlapping_edit_blocks_the_publish_and_survives() {
     assert_written(&world, &app);
 }
 
+#[test]
+fn a_write_back_that_failed_half_way_finishes_although_the_half_was_recorded() {
+    let (world, app) = plain();
+    world.agent.once("implement", writes(&[("README.md", "new\n"), ("old/gone.txt", "new\n")]));
+    world.start("pay");
+    world.approve_designs("pay");
+    world.gate("pay", PUBLISH);
+    let obstacle = app.path.join("old/.workspace-draft");
+    fs::create_dir(&obstacle).unwrap();
+    world.answer("pay", PUBLISH, json!({"confirm": true}));
+    world.blocked("pay", "failure");
+    assert_eq!([app.read("README.md"), app.read("old/gone.txt")], ["new\n", "first\r\n"]);
+
+    world.ok("req create Other --repo app");
+    world.refused("release publish pay", "io");
+    world.refused("release cancel pay --reason no", "wrong_state");
+    fs::remove_dir(obstacle).unwrap();
+    world.ok("release publish pay");
+    assert_eq!(app.read("old/gone.txt"), "new\n");
+}
+
+#[test]
+fn a_repo_whose_mirror_has_the_only_copy_of_a_branch_is_not_removed() {
+    let (world, _) = World::with_remotes(["app"]);
+    world.ok("repo update app --deliver document");
+    world.by_hand("pay", &["app"], "pay.txt", "pay\n");
+    for line in ["create May --req pay", "integrate may", "cancel may --reason no"] {
+        world.ok(format!("release {line}"));
+    }
+    world.at_rest("may");
+    world.ok("req cancel pay --reason no");
+    world.until("req show pay", |it| it["operation"].is_null());
+    assert_contains(&world.refused("repo remove app", "in_use")["message"], "feature/pay");
+}
+
 struct KillAt(&'static str, usize);
 
 impl Director for KillAt {

@@ -10,6 +10,7 @@ fn with_sources() -> (World, Repo) {
     for file in ["src/a.txt", "src/b.txt", "src/deep/c.txt"] {
         app.write(file, "original\n");
     }
+    app.write(".gitattributes", "* text=auto\n");
     app.commit(".gitignore", "*.log\nbuild/\n");
     (world, app)
 }
@@ -41,7 +42,7 @@ fn after(first: impl FnOnce(&World, &Repo, &Repo)) -> bool {
     world.ok("req finish one");
     let two = create(&world, "two");
     let lines =
-        |text: &str| text.lines().map(String::from).collect::<std::collections::BTreeSet<_>>();
+        |text: &str| text.split('\n').map(String::from).collect::<std::collections::BTreeSet<_>>();
     assert_eq!(lines(&contents(&world, &two)), lines(&fresh));
     assert_eq!(two.git("status --porcelain --ignored"), "");
     identity(&two) == before
@@ -60,11 +61,19 @@ fn unchanged_files_are_reused_and_no_other_is() {
 #[test]
 fn a_file_that_git_was_told_to_overlook_is_not_handed_on() {
     for flag in ["--assume-unchanged", "--skip-worktree"] {
-        assert!(!after(|_, _, one| {
+        assert!(after(|_, _, one| {
             one.git(format!("update-index {flag} src/b.txt"));
             one.write("src/b.txt", "secret!!\n");
         }));
     }
+}
+
+#[test]
+fn bytes_that_git_strips_from_a_commit_are_not_handed_on() {
+    assert!(after(|_, _, one| {
+        one.write("src/b.txt", "original\r\n");
+        one.git("add src/b.txt");
+    }));
 }
 
 #[test]

@@ -84,3 +84,14 @@ fn repos_are_worked_on_at_once() {
     let created = world.json("req create Pay --repo api --repo web");
     assert_eq!(column(created["repos"].as_array().unwrap(), "name"), ["api", "web"]);
 }
+
+#[test]
+fn ignored_files_made_while_testing_a_release_are_kept() {
+    let (world, _) = World::with_remotes(["app"]);
+    world.by_hand("pay", &["app"], ".gitignore", "*.db\n");
+    world.ok("release create May --req pay");
+    world.worktree_of(&world.json("release integrate may"), "app").write("notes.db", "mine");
+    world.ok("release publish may --tested");
+    world.at_rest("may");
+    assert_eq!(world.repo_at("home/kept/may/app").read("notes.db"), "mine");
+}

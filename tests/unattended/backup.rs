@@ -165,3 +165,28 @@ fn the_history_of_a_plain_folder_is_in_the_backup_whole() {
     world.publish("pay");
     assert_eq!(world.entries("site"), ["index.txt", "pay.txt"]);
 }
+
+#[test]
+fn steps_that_began_after_a_backup_are_not_in_what_is_built_after_its_restore() {
+    let (world, app) = World::with_app();
+    world.ok("backup saved.db");
+    world
+        .agent
+        .once("plan", |_| json!({"steps": [{"id": "a", "title": "A"}, {"id": "b", "title": "B"}]}));
+    let reviews = [(); 2].map(|()| world.agent.hold("step_review"));
+    world.start("pay");
+    world.approve_designs("pay");
+    let _reviews = reviews.map(|it| it.arrived());
+
+    world.ok("restore saved.db");
+    world
+        .agent
+        .once("plan", |_| json!({"steps": [{"id": "c", "title": "C"}, {"id": "d", "title": "D"}]}));
+    world.agent.on("implement", |job| {
+        job.write(&format!("{}.txt", text(&job.line["step"]["id"])), "new\n");
+        json!({"summary": "Done."})
+    });
+    world.start("pay");
+    world.ship("pay");
+    assert_eq!(app.git("ls-files *.txt"), "c.txt\nd.txt");
+}

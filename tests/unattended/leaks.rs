@@ -82,6 +82,24 @@ fn a_waiver_covers_what_was_found_and_shows_at_the_publish_gate() {
 }
 
 #[test]
+fn every_secret_in_a_file_is_named_and_the_waiver_holds_in_the_release() {
+    let (world, _) = with_remote();
+    world.ok("repo update app --deliver document");
+    let created = world.json("req create Pay --repo app");
+    let two = format!("{0}\n{0}\n{1}\n", token(), token().replace('a', "c"));
+    world.worktree_of(&created, "app").write("fix.txt", &two);
+    world.run("req finish pay");
+    let message = text(&world.blocked("pay", "secret")["message"]);
+    assert_eq!([1, 2, 3].map(|it| message.contains(&format!("fix.txt:{it}"))), [true, false, true]);
+    world.ok("req unblock pay --waive samples");
+    world.finished("pay");
+
+    world.ok("release create May --req pay");
+    world.worktree_of(&world.json("release integrate may"), "app").commit("notes.md", "By hand.\n");
+    world.ok("release integrate may");
+}
+
+#[test]
 fn each_kind_of_secret_is_found_wherever_it_is_in_the_history() {
     let mut world = World::empty();
     world.variables.insert("DEPLOY_TOKEN", "from-the-environment-1".into());

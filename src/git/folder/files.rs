@@ -24,6 +24,8 @@ const DRAFT: &str = ".workspace-draft";
 pub struct Edits {
     top: PathBuf,
     pub files: Arc<BTreeMap<PathBuf, Edit>>,
+    /// The folders above those files that both trees have.
+    pub staying: Arc<BTreeSet<PathBuf>>,
 }
 
 /// `None` where the tree has no file.
@@ -57,9 +59,16 @@ impl Edits {
                 let edit = Edit { old: version(&old, &path)?, new: version(&new, &path)? };
                 Ok((path, edit))
             };
-            paths.into_keys().map(edit).collect()
+            let is_folder = |tree: &git2::Tree, path| {
+                tree.get_path(path).is_ok_and(|it| it.kind() == Some(ObjectType::Tree))
+            };
+            let above: BTreeSet<_> = paths.keys().flat_map(|it| folders_of(it)).collect();
+            let staying = above.into_iter().filter(|it| is_folder(&old, it) && is_folder(&new, it));
+            let staying = Arc::new(staying.map(PathBuf::from).collect());
+            Ok((Arc::new(paths.into_keys().map(edit).collect::<Result<_>>()?), staying))
         };
-        Ok(Self { top: top.to_owned(), files: Arc::new(objects.with(read).await?) })
+        let (files, staying) = objects.with(read).await?;
+        Ok(Self { top: top.to_owned(), files, staying })
     }
 
     /// The paths at which the user has something that the change would overwrite. `touched` is
@@ -126,7 +135,7 @@ impl Edits {
     pub fn reversed(&self) -> Self {
         let files =
             self.files.iter().map(|(path, it)| (path.clone(), Edit { old: it.new, new: it.old }));
-        Self { top: self.top.clone(), files: Arc::new(files.collect()) }
+        Self { files: Arc::new(files.collect()), ..self.clone() }
     }
 
     /// Deletions go first, since a folder may take a file's place or a file a folder's.

@@ -167,20 +167,21 @@ impl Folder<'_> {
     async fn checked_edits(&self, from: &Tip, to: &Tip) -> Result<Edits> {
         self.check_present().await?;
         let edits = Edits::between(&self.mirror.objects, self.top, from, to).await?;
-        let (touched, next) = match self.svn() {
-            Some(svn) => (
-                Some(svn.touched_if_up_to_date().await?),
-                "Commit, move or revert those changes, then try again.",
-            ),
+        let (touched, mut scheduled, next) = match self.svn() {
+            Some(svn) => {
+                let (touched, scheduled) = svn.touched_if_up_to_date(&edits).await?;
+                (Some(touched), scheduled, "Commit, move or revert those changes, then try again.")
+            }
             None => (
                 None,
+                Vec::new(),
                 "Move or undo those edits, then try again. To test the change together with them, \
                  run `workspace release integrate` on the release.",
             ),
         };
         let (edits, in_the_way) = blocking(move || {
-            let in_the_way = edits.in_the_way(touched.as_ref())?;
-            Ok((edits, in_the_way))
+            scheduled.extend(edits.in_the_way(touched.as_ref())?);
+            Ok((edits, scheduled))
         })
         .await?;
         if in_the_way.is_empty() {

@@ -16,11 +16,12 @@ pub struct Svn<'a> {
     client: Client<'a>,
 }
 
-/// The first two columns of `svn status`.
+/// Three columns of `svn status`.
 #[derive(Clone, Copy)]
 struct Status {
     item: char,
     properties: char,
+    is_copy: bool,
 }
 
 impl<'a> Svn<'a> {
@@ -117,8 +118,11 @@ impl<'a> Svn<'a> {
         let listing = self.run(&["status", "--no-ignore", "--ignore-externals"]).await?;
         let entry = |line: &str| {
             let (columns, path) = line.split_at_checked(8)?;
-            let &[item, properties, .., b' '] = columns.as_bytes() else { return None };
-            Some((path.into(), Status { item: item.into(), properties: properties.into() }))
+            let &[item, properties, _, copy, .., b' '] = columns.as_bytes() else { return None };
+            Some((
+                path.into(),
+                Status { item: item.into(), properties: properties.into(), is_copy: copy == b'+' },
+            ))
         };
         Ok(listing.lines().filter_map(entry).collect())
     }
@@ -143,11 +147,23 @@ impl<'a> Svn<'a> {
             .ok_or_else(|| Error::internal("svn named no revision"))
     }
 
-    /// The paths that have uncommitted changes.
-    pub async fn touched_if_up_to_date(&self) -> Result<BTreeSet<PathBuf>> {
+    /// The paths that have uncommitted changes, and the folders above `edits` that the user has
+    /// copied, deleted or replaced. A commit or a revert of one of those takes all that it holds.
+    pub async fn touched_if_up_to_date(
+        &self,
+        edits: &Edits,
+    ) -> Result<(BTreeSet<PathBuf>, Vec<PathBuf>)> {
         self.check_up_to_date().await?;
-        let status = self.status().await?.into_iter();
-        Ok(status.filter(|(_, it)| (it.item, it.properties) != (' ', ' ')).map(|it| it.0).collect())
+        let is_theirs = |(path, it): &(PathBuf, Status)| {
+            it.is_copy || matches!(it.item, 'D' | 'R') && edits.staying.contains(path)
+        };
+        let scheduled = self.status_of(edits).await?.into_iter().filter(is_theirs).map(|it| it.0);
+        let touched = self
+            .status()
+            .await?
+            .into_iter()
+            .filter(|(_, it)| (it.item, it.properties) != (' ', ' '));
+        Ok((touched.map(|it| it.0).collect(), scheduled.collect()))
     }
 
     /// Writes the files and commits them, and nothing else. A commit that fails is undone.

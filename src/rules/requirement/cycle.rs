@@ -31,10 +31,13 @@ pub(super) fn begin(
         it.quick &= imported.len() == 1;
         adopt_plan(it, ledger, "user", imported);
     } else if it.quick {
+        // No planner reads what the person said, so the coder does.
+        let said = it.cycle().and_then(|it| it.note.as_ref());
+        let said = said.map(|it| format!("\n\nThe user says: {it}")).unwrap_or_default();
         let whole = PlannedStep {
             id: format!("s{}", it.cycles.len()),
             title: it.title.clone(),
-            instructions: "Build all of the designs that is not built yet.".into(),
+            instructions: format!("Build all of the designs that is not built yet.{said}"),
             ..PlannedStep::default()
         };
         adopt_plan(it, ledger, "engine", vec![whole]);

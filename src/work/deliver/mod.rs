@@ -71,3 +71,18 @@ async fn report(site: &Site, release: &Release) -> Result<String> {
     let redactor = super::site::redactor(site.machine(), site.repo()).await?;
     Ok(redactor.redact(report.unwrap_or(&release.title)).into_owned())
 }
+
+/// Whether an earlier try may have written some of a plain folder's files.
+pub fn is_half_written(site: &Site, repo: &ReleaseRepo) -> bool {
+    site.repo().kind == RepoKind::Plain && repo.pushing.is_some()
+}
+
+/// Writes the rest, even if the half has been recorded as the target. `false` if an edit is in the way.
+pub async fn complete(site: &Site, repo: &ReleaseRepo, commit: &Sha) -> Result<bool> {
+    let Some(folder) = site.mirror.folder() else { return Ok(false) };
+    let (to, _turn) = (site.mirror.objects.tip(commit).await?, site.turn(Lane::Git).await?);
+    match folder.write_back(&integrated(repo)?.1.target, &to, "").await {
+        Err(cause) if cause.code == Code::Dirty => Ok(false),
+        written => written.map(|()| true),
+    }
+}
