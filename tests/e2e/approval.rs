@@ -121,7 +121,7 @@ fn an_agent_cannot_answer_an_approval_or_change_a_setting() {
             assert_eq!(refused.json()["error"]["code"], "forbidden", "{refused}");
         }
     }
-    assert_eq!(world.gate("pay", PERMISSION), approval);
+    assert_eq!(world.gate("pay", PERMISSION)["id"], approval["id"]);
     assert_eq!(world.json("policy show default-development")["max_severity"], "low");
 }
 

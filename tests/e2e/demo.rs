@@ -24,7 +24,9 @@ fn assert_finished(world: &World) -> Repo {
     let folder = PathBuf::from("tmp").join(folder);
     assert_eq!(world.daemon_of(&world.path(folder.join("home"))), None);
     assert!(!world.path("home").exists());
-    assert_eq!(world.entries("user"), [".config", ".gitconfig"]);
+    // The sandbox of the tests needs a cache folder to be there.
+    assert_eq!(world.entries("user"), [".cache", ".config", ".gitconfig"]);
+    assert!(world.entries("user/.cache").is_empty());
 
     let repo = world.repo_at(folder.join("bill"));
     assert_eq!(repo.git("status --porcelain"), "");

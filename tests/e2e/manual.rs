@@ -86,7 +86,8 @@ fn each_link_in_the_manual_leads_somewhere() {
             let (file, anchor) = link.split_once('#').unwrap_or((link, ""));
             let target = if file.is_empty() { path.clone() } else { path.with_file_name(file) };
             let found = fs::read(&target).unwrap_or_else(|_| panic!("{}: {link}", path.display()));
-            let found = String::from_utf8_lossy(&found).to_lowercase().replace([',', '`'], "");
+            let mut found = String::from_utf8_lossy(&found).to_lowercase();
+            found.retain(|it| !it.is_ascii_punctuation() || "#-_".contains(it));
             let mut headings = found.lines().filter_map(|it| Some(it.split_once("# ")?.1));
             let has_anchor = anchor.is_empty() || headings.any(|it| it.replace(' ', "-") == anchor);
             assert!(has_anchor, "{}: {link}", path.display());

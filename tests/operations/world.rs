@@ -255,7 +255,10 @@ impl World {
     }
 
     pub fn context(&self, key: &str) -> Context {
-        let settings = Settings { repos: self.state().repos.clone(), ..Settings::default() };
+        let settings = Settings {
+            repos: self.state().repos.clone(),
+            ..workspace_core::rules::settings::defaults()
+        };
         let host = Arc::new(TestHost { state: self.state.clone(), key: key.into() });
         Context { machine: self.machine.clone(), settings: Arc::new(settings), host }
     }

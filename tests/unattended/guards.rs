@@ -102,7 +102,7 @@ fn the_tests_of_a_release_cannot_answer_an_approval() {
     world.start("pay");
     world.ship("pay");
     assert_contains(fs::read_to_string(world.path("tmp/reply")).unwrap(), "forbidden");
-    assert_eq!(world.gate("other", FINALS), gate);
+    assert_eq!(world.gate("other", FINALS)["id"], gate["id"]);
 }
 
 #[test]

@@ -66,8 +66,6 @@ impl Sample {
             }
         }
         command.env("GIT_CONFIG_GLOBAL", self.folder.join(GIT_CONFIG));
-        // The sandbox of the tests makes this folder if it is missing.
-        command.env("XDG_CACHE_HOME", self.folder.join("cache"));
         command.env("GIT_CONFIG_NOSYSTEM", "1").current_dir(self.repo());
         command
     }
