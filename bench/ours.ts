@@ -1,6 +1,6 @@
 // `workspace`, reached as the peers are: over TCP, with a paired session.
 
-import { cpSync, existsSync, mkdirSync, renameSync } from "node:fs";
+import { cpSync, existsSync, renameSync } from "node:fs";
 import type { BrowserContext } from "playwright-core";
 import { folder, launch, run, until, variable } from "./machine.ts";
 import { DESCRIPTION, Server } from "./server.ts";
@@ -23,14 +23,13 @@ export class Ours extends Server {
 
   /** On a home with this many requirements, a fifth as many releases and their history. */
   static async seeded(requirements: number): Promise<Ours> {
-    const [ours, seed] = [new Ours(), `${variable("CACHE")}/seed-${requirements}.db`];
+    const [ours, seed] = [new Ours(), `${variable("CACHE")}/seed-${requirements}`];
     if (!existsSync(seed)) {
-      const draft = `${folder("seed")}/workspace.db`;
-      run(ours.env, "/", `${variable("BUILD")}/examples/seed`, draft, String(requirements));
+      const draft = folder("seed");
+      run(ours.env, "/", `${variable("BUILD")}/examples/seed`, `${draft}/workspace.db`, String(requirements));
       renameSync(draft, seed);
     }
-    mkdirSync(ours.home);
-    cpSync(seed, `${ours.home}/workspace.db`);
+    cpSync(seed, ours.home, { recursive: true });
     return ours.pair();
   }
 

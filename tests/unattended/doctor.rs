@@ -92,7 +92,7 @@ fn a_row_that_cannot_be_read_and_a_daemon_that_cannot_start() {
     let (world, _) = World::with_app();
     world.ok("req submit Pay --repo app");
     let database = rusqlite::Connection::open(world.path("home/workspace.db")).unwrap();
-    database.execute("UPDATE requirements SET body = json_remove(body, '$.title')", []).unwrap();
+    database.execute("UPDATE requirements SET body = json_remove(body, '$.criteria')", []).unwrap();
     drop(database);
     let found = finding(&world, "database", "failed");
     assert!(found.contains("requirements") && found.contains("workspace restore"), "{found}");

@@ -5,14 +5,14 @@
 
 use std::fmt::Write;
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use rusqlite::Connection;
 
 use crate::harness::*;
 
 fn dump_file(format: u32) -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("../tests/unattended/formats/{format}.sql"))
+    project(&format!("tests/unattended/formats/{format}.sql"))
 }
 
 fn strings(database: &Connection, sql: &str) -> Vec<String> {
@@ -30,7 +30,8 @@ fn open(world: &World) -> Connection {
 }
 
 fn schema(database: &Connection) -> Vec<String> {
-    let sql = "SELECT sql FROM sqlite_schema WHERE name NOT LIKE 'sqlite_%' ORDER BY rowid";
+    let sql = "SELECT sql FROM sqlite_schema WHERE name NOT LIKE 'sqlite_%'
+        ORDER BY type = 'trigger', rowid";
     strings(database, sql)
 }
 
@@ -78,7 +79,10 @@ fn dump(world: &World) -> String {
     for name in ["application_id", "user_version"] {
         writeln!(dump, "PRAGMA {name} = {};", pragma(&database, name)).unwrap();
     }
-    schema(&database).iter().for_each(|sql| writeln!(dump, "{sql};").unwrap());
+    // The triggers come after the rows, which hold their effects already.
+    let (triggers, others): (Vec<_>, Vec<_>) =
+        schema(&database).into_iter().partition(|it| it.starts_with("CREATE TRIGGER"));
+    others.iter().for_each(|sql| writeln!(dump, "{sql};").unwrap());
     for table in tables(&database) {
         // This leaves out the generated columns.
         let columns = strings(&database, &format!("SELECT name FROM pragma_table_info('{table}')"));
@@ -88,6 +92,7 @@ fn dump(world: &World) -> String {
             writeln!(dump, "INSERT INTO {table} VALUES ({row});").unwrap();
         }
     }
+    triggers.iter().for_each(|sql| writeln!(dump, "{sql};").unwrap());
     let folder = |path: PathBuf| path.components().as_path().display().to_string();
     let dump = dump.replace(&folder(world.program("")), "/nonexistent/bin");
     dump.replace(&folder(world.path("")), "/nonexistent") + "COMMIT;\n"
