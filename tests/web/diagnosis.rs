@@ -63,3 +63,11 @@ fn a_flood_is_cut_to_its_end_and_marked() {
     assert_contains(&events[99]["text"], "bytes cut");
     assert_eq!(found["block"], Value::Null);
 }
+
+#[test]
+fn a_device_sees_the_same_mcp_health_as_the_command_line() {
+    let world = World::empty();
+    let health = Web::start(&world).pair(&world).post("/api/mcp/health", json!({})).ok();
+    assert_eq!(health, world.json("mcp health"));
+    assert_eq!((&health["transport"], &health["tool_count"]), (&json!("stdio"), &json!(8)));
+}

@@ -11,7 +11,7 @@ use crate::dto::ErrorReply;
 use crate::intake::{IDEMPOTENCY_KEY, KEY_BYTES};
 use crate::network::guard::CSRF_TOKEN;
 use crate::network::sessions::COOKIE_NAME;
-use crate::routes;
+use crate::{router, routes};
 
 #[derive(utoipa::OpenApi)]
 #[openapi(
@@ -26,7 +26,7 @@ use crate::routes;
 struct Common;
 
 pub(crate) fn document() -> OpenApi {
-    let mut api = Common::openapi().merge_from(routes::all().into_openapi());
+    let mut api = Common::openapi().merge_from(router::describe(routes::all()));
     let about = "Set by pairing, under this name followed by a suffix for the home.";
     let cookie = ApiKey::Cookie(ApiKeyValue::with_description(COOKIE_NAME, about));
     let components = api.components.get_or_insert_default();

@@ -1,68 +1,74 @@
-//! A group of routes, which can also describe itself.
+//! Routes, which can also describe themselves.
 //!
 //! `utoipa_axum` builds each route's schemas as it is added. That takes most of the daemon's start
 //! and of its memory, so here they are built only when the OpenAPI document is asked for.
 
 use axum::Router;
 use axum::routing::MethodRouter;
+use utoipa::openapi::OpenApi;
 use utoipa_axum::router::{OpenApiRouter, UtoipaMethodRouter};
 
 use crate::app::App;
 
-/// Takes the handlers of one path. Each has a `#[utoipa::path]`.
+/// Takes the handlers of a module. Each has a `#[utoipa::path]`.
 macro_rules! routes {
     ($($handler:ident),+) => {
         utoipa_axum::paste! {{
             use utoipa::Path as _;
             use utoipa_axum::PathItemExt as _;
-            let handlers = axum::routing::MethodRouter::new()
-                $(.on([<__path_ $handler>]::methods()[0].to_method_filter(), $handler))+;
-            let [path, ..] = [$([<__path_ $handler>]::path),+];
-            $crate::router::Route { path: path(), handlers, describe: || utoipa_axum::routes!($($handler),+) }
+            vec![$($crate::router::Route {
+                module: module_path!(),
+                path: [<__path_ $handler>]::path(),
+                handler: axum::routing::on([<__path_ $handler>]::methods()[0].to_method_filter(), $handler),
+                describe: || utoipa_axum::routes!($handler),
+            }),+]
         }}
     };
 }
 
+/// Writes the handlers that give one command to the module's `send`, and reply with its `$view`.
+macro_rules! commands {
+    ($view:ident; $(
+        $(#[doc = $doc:tt])+
+        $method:ident $path:tt
+        $name:ident($($body:ident: $type:ident)?) => $command:expr;
+    )+) => {$(
+        $(#[doc = $doc])+
+        #[utoipa::path($method, path = $path, responses((status = 200, body = $view)))]
+        async fn $name(
+            State(app): State<App>,
+            Path(key): Path<Key>,
+            By(by): By,
+            $(Json($body): Json<$type>,)?
+        ) -> Reply<$view> {
+            send(&app, key, $command, by).await
+        }
+    )+};
+}
+
 pub(crate) struct Route {
+    /// Its last part is the noun that the route is about.
+    pub module: &'static str,
     pub path: String,
-    pub handlers: MethodRouter<App>,
+    pub handler: MethodRouter<App>,
     pub describe: fn() -> UtoipaMethodRouter<App>,
 }
 
-#[derive(Default)]
-pub(crate) struct Routes(Vec<(&'static str, Route)>);
+pub(crate) type Routes = Vec<Route>;
 
-impl Routes {
-    pub fn routes(mut self, route: Route) -> Self {
-        self.0.push(("", route));
-        self
-    }
-
-    /// Takes in the routes about one noun.
-    pub fn with(mut self, (noun, group): (&'static str, Self)) -> Self {
-        self.0.extend(group.0.into_iter().map(|(_, route)| (noun, route)));
-        self
-    }
-
-    pub fn into_openapi(self) -> utoipa::openapi::OpenApi {
-        let described = self.0.into_iter().map(|(noun, route)| {
-            let mut one = OpenApiRouter::default().routes((route.describe)());
-            for operation in crate::openapi::operations(one.get_openapi_mut()) {
-                operation.tags = Some(vec![noun.into()]);
-                operation.operation_id =
-                    operation.operation_id.take().map(|it| format!("{noun}_{it}"));
-            }
-            one
-        });
-        described.fold(OpenApiRouter::default(), OpenApiRouter::merge).into_openapi()
-    }
+pub(crate) fn serve(routes: Routes) -> Router<App> {
+    routes.into_iter().fold(Router::new(), |router, it| router.route(&it.path, it.handler))
 }
 
-impl From<Routes> for Router<App> {
-    fn from(routes: Routes) -> Self {
-        routes
-            .0
-            .into_iter()
-            .fold(Self::new(), |router, (_, it)| router.route(&it.path, it.handlers))
-    }
+pub(crate) fn describe(routes: Routes) -> OpenApi {
+    let described = routes.into_iter().map(|route| {
+        let noun = route.module.rsplit("::").next().unwrap_or_default();
+        let mut one = OpenApiRouter::default().routes((route.describe)());
+        for operation in crate::openapi::operations(one.get_openapi_mut()) {
+            operation.tags = Some(vec![noun.into()]);
+            operation.operation_id = operation.operation_id.take().map(|it| format!("{noun}_{it}"));
+        }
+        one
+    });
+    described.fold(OpenApiRouter::default(), OpenApiRouter::merge).into_openapi()
 }

@@ -59,7 +59,7 @@ pub async fn serve(
 }
 
 fn router(app: &App) -> Router {
-    let routes = Router::from(routes::all()).merge(routes::local()).with_state(app.clone());
+    let routes = crate::router::serve(routes::all()).merge(routes::local()).with_state(app.clone());
     // Wrapped as a whole, the layers are built once and not once for each route.
     Router::new()
         .fallback_service(routes)
@@ -75,8 +75,8 @@ async fn refuse_own_processes(
     request: Request,
     next: Next,
 ) -> Result<Response, Failure> {
-    let needs_capability = request.uri().path().starts_with(routes::lookups::COORDINATOR);
-    if let Some(pid) = pid.filter(|_| !request.method().is_safe() && !needs_capability) {
+    let is_open = request.method().is_safe() || routes::lookups::is_open(request.uri().path());
+    if let Some(pid) = pid.filter(|_| !is_open) {
         // A process that sent its request and left has no ancestry to clear it.
         let ours = move || {
             os::is_ours(pid.as_raw_pid(), app.engine.machine().home.root())

@@ -16,6 +16,7 @@ use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
 use serde_json::{Value, json};
 use workspace_core::limits::{KIB, excerpt};
 use workspace_core::{Code, Error, Result};
+use workspace_web::dto::McpHealth;
 
 use self::tools::Toolbox;
 use crate::app::App;
@@ -53,8 +54,8 @@ pub async fn run(app: &App, command: Command) -> Result<()> {
             let report = tokio::time::timeout(Duration::from_secs(60), health(app)).await;
             app.out.show(&report.map_err(broken)??, |page, it| {
                 page.good("The MCP server works, and reaches the daemon.");
-                let names = it["tools"].as_array().into_iter().flatten().filter_map(Value::as_str);
-                page.field("Tools", list(names));
+                page.field("Transport", &it.transport);
+                page.field("Tools", format!("{}: {}", it.tool_count, list(&it.tools)));
                 page.next(["workspace skill install"]);
             })
         }
@@ -69,7 +70,7 @@ pub fn command_line(app: &App) -> Result<Vec<String>> {
     Ok(start.chain(["mcp".into(), "serve".into()]).collect())
 }
 
-async fn health(app: &App) -> Result<Value> {
+async fn health(app: &App) -> Result<McpHealth> {
     let words = command_line(app)?;
     let mut command = tokio::process::Command::new(&words[0]);
     command.args(&words[1..]).stdin(Stdio::piped()).stdout(Stdio::piped()).kill_on_drop(true);
@@ -82,8 +83,14 @@ async fn health(app: &App) -> Result<Value> {
     if overview.is_error == Some(true) {
         return Err(broken(json!(overview.content)[0]["text"].as_str().unwrap_or_default()));
     }
-    let names: Vec<_> = tools.iter().map(|it| &it.name).collect();
-    Ok(json!({"ok": true, "name": SERVER_NAME, "tools": names, "command": words}))
+    Ok(McpHealth {
+        ok: true,
+        name: SERVER_NAME.into(),
+        transport: "stdio".into(),
+        tool_count: tools.len(),
+        tools: tools.into_iter().map(|it| it.name.into()).collect(),
+        command: words,
+    })
 }
 
 fn broken(cause: impl std::fmt::Display) -> Error {

@@ -56,7 +56,7 @@ impl Listener {
 }
 
 fn router(app: &App) -> Router {
-    let routes = Router::from(routes::all()).merge(page::routes()).with_state(app.clone());
+    let routes = crate::router::serve(routes::all()).merge(page::routes()).with_state(app.clone());
     Router::new()
         .fallback_service(routes)
         .layer(from_fn(intake::take_write))

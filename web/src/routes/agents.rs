@@ -14,11 +14,7 @@ use crate::failure::{Created, Reply, created};
 use crate::intake::By;
 
 pub(super) fn routes() -> Routes {
-    Routes::default()
-        .routes(routes!(list, add))
-        .routes(routes!(show, update, remove))
-        .routes(routes!(health))
-        .routes(routes!(detect))
+    routes![list, add, show, update, remove, health, detect]
 }
 
 /// List agents.

@@ -13,7 +13,7 @@ use crate::failure::Reply;
 use crate::intake::By;
 
 pub(super) fn routes() -> Routes {
-    Routes::default().routes(routes!(list)).routes(routes!(show)).routes(routes!(respond))
+    routes![list, show, respond]
 }
 
 /// List the pending approvals, oldest first.

@@ -16,11 +16,7 @@ use crate::failure::{Created, Reply, created};
 use crate::intake::By;
 
 pub(super) fn routes() -> Routes {
-    Routes::default()
-        .routes(routes!(list))
-        .routes(routes!(show))
-        .routes(routes!(diff))
-        .routes(routes!(revise))
+    routes![list, show, diff, revise]
 }
 
 /// Past this, a diff is still right but may not be the shortest.

@@ -12,7 +12,7 @@ use crate::failure::{Created, Reply, created};
 use crate::intake::By;
 
 pub(super) fn routes() -> Routes {
-    Routes::default().routes(routes!(upload)).routes(routes!(show))
+    routes![upload, show]
 }
 
 /// Upload an image, a text, a PDF or a DOCX file.

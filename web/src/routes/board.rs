@@ -13,7 +13,7 @@ use crate::dto::*;
 use crate::failure::Reply;
 
 pub(super) fn routes() -> Routes {
-    Routes::default().routes(routes!(show))
+    routes![show]
 }
 
 /// Show each lane's count, and a page of its requirements.

@@ -12,7 +12,7 @@ use crate::failure::Reply;
 use crate::intake::By;
 
 pub(super) fn routes() -> Routes {
-    Routes::default().routes(routes!(list)).routes(routes!(show)).routes(routes!(dismiss))
+    routes![list, show, dismiss]
 }
 
 /// List bugs, oldest first.

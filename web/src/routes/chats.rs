@@ -18,16 +18,10 @@ use crate::sse::{self, Resume};
 use crate::until::Until;
 
 pub(super) fn routes() -> Routes {
-    Routes::default()
-        .routes(routes!(list, create))
-        .routes(routes!(show, update))
-        .routes(routes!(messages, send))
-        .routes(routes!(stream))
-        .routes(routes!(message))
-        .routes(routes!(cancel))
-        .routes(routes!(retry))
-        .routes(routes!(confirm))
-        .routes(routes!(dismiss))
+    routes![
+        list, create, show, update, messages, send, stream, message, cancel, retry, confirm,
+        dismiss
+    ]
 }
 
 /// List chats, newest first.

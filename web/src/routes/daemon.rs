@@ -13,7 +13,7 @@ use crate::dto::*;
 use crate::failure::Reply;
 
 pub(super) fn routes() -> Routes {
-    Routes::default().routes(routes!(health)).routes(routes!(openapi)).routes(routes!(show))
+    routes![health, openapi, show]
 }
 
 pub(super) fn local() -> Router<App> {

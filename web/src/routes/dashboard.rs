@@ -14,7 +14,7 @@ use crate::dto::*;
 use crate::failure::Reply;
 
 pub(super) fn routes() -> Routes {
-    Routes::default().routes(routes!(show))
+    routes![show]
 }
 
 /// Show what needs a person, what is running, and the counts.

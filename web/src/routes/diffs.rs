@@ -14,7 +14,7 @@ use crate::dto::*;
 use crate::failure::Reply;
 
 pub(super) fn routes() -> Routes {
-    Routes::default().routes(routes!(requirement)).routes(routes!(release))
+    routes![requirement, release]
 }
 
 /// The commits to compare in one repo.

@@ -16,7 +16,7 @@ use crate::sse::{self, Batch, Resume};
 use crate::until::Until;
 
 pub(super) fn routes() -> Routes {
-    Routes::default().routes(routes!(stream)).routes(routes!(list))
+    routes![stream, list]
 }
 
 /// Follow events as they are committed.

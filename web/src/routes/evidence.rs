@@ -19,11 +19,7 @@ use crate::dto::*;
 use crate::failure::Reply;
 
 pub(super) fn routes() -> Routes {
-    Routes::default()
-        .routes(routes!(forecast))
-        .routes(routes!(release_forecast))
-        .routes(routes!(report))
-        .routes(routes!(verify))
+    routes![forecast, release_forecast, report, verify]
 }
 
 #[derive(Deserialize, IntoParams)]

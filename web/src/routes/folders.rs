@@ -18,7 +18,7 @@ use crate::intake::By;
 use crate::network::guard::Visit;
 
 pub(super) fn routes() -> Routes {
-    Routes::default().routes(routes!(list))
+    routes![list]
 }
 
 pub(super) fn local() -> Router<App> {

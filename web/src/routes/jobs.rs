@@ -13,12 +13,7 @@ use crate::failure::Reply;
 use crate::intake::By;
 
 pub(super) fn routes() -> Routes {
-    Routes::default()
-        .routes(routes!(list))
-        .routes(routes!(show))
-        .routes(routes!(cancel))
-        .routes(routes!(retry))
-        .routes(routes!(steer))
+    routes![list, show, cancel, retry, steer]
 }
 
 /// List jobs, newest first.

@@ -19,8 +19,7 @@ use crate::app::App;
 use crate::dto::*;
 use crate::failure::{Failure, Reply};
 
-/// The routes below this need a capability, and so are open to the engine's own processes.
-pub(crate) const COORDINATOR: &str = "/api/coordinator/";
+const COORDINATOR: &str = "/api/coordinator/";
 
 /// A model reads these, so they are short.
 const PAGE: u32 = 25;
@@ -29,13 +28,18 @@ const LOG_BYTES: usize = 8 * KIB;
 const DIAGNOSIS_EVENTS: usize = 15;
 
 pub(super) fn routes() -> Routes {
-    Routes::default().routes(routes!(read))
+    routes![read]
 }
 
 pub(super) fn local() -> Router<App> {
     Router::new()
         .route(&format!("{COORDINATOR}lookup"), post(read_in_scope))
         .route(&format!("{COORDINATOR}propose"), post(propose))
+}
+
+/// Whether the engine's own processes may post here: it only reads, or it needs a capability.
+pub(crate) fn is_open(path: &str) -> bool {
+    path == "/api/lookup" || path.starts_with(COORDINATOR)
 }
 
 /// Read as an MCP tool does. It changes nothing.

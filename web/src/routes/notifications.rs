@@ -14,11 +14,7 @@ use crate::intake::By;
 use crate::notify;
 
 pub(super) fn routes() -> Routes {
-    Routes::default()
-        .routes(routes!(list))
-        .routes(routes!(show))
-        .routes(routes!(settings, configure))
-        .routes(routes!(test))
+    routes![list, show, settings, configure, test]
 }
 
 /// List notifications, newest first.

@@ -18,7 +18,7 @@ use crate::sse::{self, Batch};
 use crate::until::Until;
 
 pub(super) fn routes() -> Routes {
-    Routes::default().routes(routes!(list)).routes(routes!(show)).routes(routes!(stream))
+    routes![list, show, stream]
 }
 
 #[derive(Deserialize, IntoParams)]

@@ -13,7 +13,7 @@ use crate::failure::{Created, Reply, created};
 use crate::intake::By;
 
 pub(super) fn routes() -> Routes {
-    Routes::default().routes(routes!(list, add)).routes(routes!(show, update, remove))
+    routes![list, add, show, update, remove]
 }
 
 /// List policies. The first of each kind is the default.

@@ -16,7 +16,7 @@ use crate::failure::Reply;
 use crate::intake::By;
 
 pub(super) fn routes() -> Routes {
-    Routes::default().routes(routes!(list)).routes(routes!(update))
+    routes![list, update]
 }
 
 /// List the pools.

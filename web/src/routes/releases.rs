@@ -14,23 +14,25 @@ use crate::failure::{Created, Reply, created};
 use crate::intake::By;
 
 pub(super) fn routes() -> Routes {
-    Routes::default()
-        .routes(routes!(list, create))
-        .routes(routes!(show))
-        .routes(routes!(add_requirement))
-        .routes(routes!(remove_requirement))
-        .routes(routes!(drop_culprits))
-        .routes(routes!(fold))
-        .routes(routes!(integrate))
-        .routes(routes!(losses))
-        .routes(routes!(refresh))
-        .routes(routes!(test))
-        .routes(routes!(publish))
-        .routes(routes!(reconcile))
-        .routes(routes!(unblock))
-        .routes(routes!(cancel))
-        .routes(routes!(test_runs))
-        .routes(routes!(test_run))
+    routes![
+        list,
+        create,
+        show,
+        add_requirement,
+        remove_requirement,
+        drop_culprits,
+        fold,
+        integrate,
+        losses,
+        refresh,
+        test,
+        publish,
+        reconcile,
+        unblock,
+        cancel,
+        test_runs,
+        test_run
+    ]
 }
 
 /// List releases, newest first.
@@ -66,20 +68,6 @@ async fn show(State(app): State<App>, Path(key): Path<Key>) -> Reply<ReleaseDeta
     Ok(Json(detail(&app, key).await?))
 }
 
-/// Add a requirement, last in the merge order.
-#[utoipa::path(
-    post, path = "/api/releases/{key}/requirements",
-    responses((status = 200, body = ReleaseDetail))
-)]
-async fn add_requirement(
-    State(app): State<App>,
-    Path(key): Path<Key>,
-    By(by): By,
-    Json(member): Json<Member>,
-) -> Reply<ReleaseDetail> {
-    send(&app, key, ReleaseCommand::AddRequirement(member.requirement), by).await
-}
-
 /// Take a requirement out.
 #[utoipa::path(
     delete, path = "/api/releases/{key}/requirements/{requirement}",
@@ -91,42 +79,6 @@ async fn remove_requirement(
     By(by): By,
 ) -> Reply<ReleaseDetail> {
     send(&app, key, ReleaseCommand::RemoveRequirement(requirement), by).await
-}
-
-/// Take the culprits out, and take the rest to the publish gate.
-#[utoipa::path(
-    post, path = "/api/releases/{key}/drop-culprits",
-    responses((status = 200, body = ReleaseDetail))
-)]
-async fn drop_culprits(
-    State(app): State<App>,
-    Path(key): Path<Key>,
-    By(by): By,
-) -> Reply<ReleaseDetail> {
-    send(&app, key, ReleaseCommand::DropCulprits, by).await
-}
-
-/// Take in the members of every release that waits for the same targets.
-#[utoipa::path(
-    post, path = "/api/releases/{key}/fold",
-    responses((status = 200, body = ReleaseDetail))
-)]
-async fn fold(State(app): State<App>, Path(key): Path<Key>, By(by): By) -> Reply<ReleaseDetail> {
-    send(&app, key, ReleaseCommand::Fold, by).await
-}
-
-/// Rebuild the release branches from the targets.
-#[utoipa::path(
-    post, path = "/api/releases/{key}/integrate",
-    responses((status = 200, body = ReleaseDetail))
-)]
-async fn integrate(
-    State(app): State<App>,
-    Path(key): Path<Key>,
-    By(by): By,
-    Json(Integrate { how }): Json<Integrate>,
-) -> Reply<ReleaseDetail> {
-    send(&app, key, ReleaseCommand::Integrate(how.unwrap_or(Rebuild::Clean)), by).await
 }
 
 /// List what a forced integration would discard.
@@ -148,75 +100,6 @@ async fn refresh(State(app): State<App>, Path(key): Path<Key>) -> Reply<ReleaseD
     Ok(Json(detail(&app, key).await?))
 }
 
-/// Start a test run.
-#[utoipa::path(
-    post, path = "/api/releases/{key}/test",
-    responses((status = 200, body = ReleaseDetail))
-)]
-async fn test(
-    State(app): State<App>,
-    Path(key): Path<Key>,
-    By(by): By,
-    Json(tests): Json<RunTests>,
-) -> Reply<ReleaseDetail> {
-    send(&app, key, ReleaseCommand::Test(tests), by).await
-}
-
-/// Ask for the confirmation, retry a confirmed publish, or publish a manual release.
-#[utoipa::path(
-    post, path = "/api/releases/{key}/publish",
-    responses((status = 200, body = ReleaseDetail))
-)]
-async fn publish(
-    State(app): State<App>,
-    Path(key): Path<Key>,
-    By(by): By,
-    Json(publish): Json<Publish>,
-) -> Reply<ReleaseDetail> {
-    send(&app, key, ReleaseCommand::Publish(publish), by).await
-}
-
-/// Integrate and test the repos that a partial publish left behind.
-#[utoipa::path(
-    post, path = "/api/releases/{key}/reconcile",
-    responses((status = 200, body = ReleaseDetail))
-)]
-async fn reconcile(
-    State(app): State<App>,
-    Path(key): Path<Key>,
-    By(by): By,
-) -> Reply<ReleaseDetail> {
-    send(&app, key, ReleaseCommand::Reconcile, by).await
-}
-
-/// Lift its block: try again, grant rounds, or waive.
-#[utoipa::path(
-    post, path = "/api/releases/{key}/unblock",
-    responses((status = 200, body = ReleaseDetail))
-)]
-async fn unblock(
-    State(app): State<App>,
-    Path(key): Path<Key>,
-    By(by): By,
-    Json(unblock): Json<Unblock>,
-) -> Reply<ReleaseDetail> {
-    send(&app, key, ReleaseCommand::Unblock(unblock), by).await
-}
-
-/// Give it up. Its members stay finished.
-#[utoipa::path(
-    post, path = "/api/releases/{key}/cancel",
-    responses((status = 200, body = ReleaseDetail))
-)]
-async fn cancel(
-    State(app): State<App>,
-    Path(key): Path<Key>,
-    By(by): By,
-    Json(Reason { reason }): Json<Reason>,
-) -> Reply<ReleaseDetail> {
-    send(&app, key, ReleaseCommand::Cancel { reason }, by).await
-}
-
 /// List its test runs, newest first.
 #[utoipa::path(
     get, path = "/api/releases/{key}/test-runs", params(Paging),
@@ -235,6 +118,46 @@ async fn test_runs(
 #[utoipa::path(get, path = "/api/test-runs/{id}", responses((status = 200, body = TestRunView)))]
 async fn test_run(State(app): State<App>, Path(id): Path<TestRunId>) -> Reply<TestRunView> {
     Ok(Json(TestRunView::new(app.read(move |it, _| it.get(id.0)).await?, app.redactor())))
+}
+
+commands! {
+    ReleaseDetail;
+
+    /// Add a requirement, last in the merge order.
+    post "/api/releases/{key}/requirements"
+    add_requirement(it: Member) => ReleaseCommand::AddRequirement(it.requirement);
+
+    /// Take the culprits out, and take the rest to the publish gate.
+    post "/api/releases/{key}/drop-culprits"
+    drop_culprits() => ReleaseCommand::DropCulprits;
+
+    /// Take in the members of every release that waits for the same targets.
+    post "/api/releases/{key}/fold"
+    fold() => ReleaseCommand::Fold;
+
+    /// Rebuild the release branches from the targets.
+    post "/api/releases/{key}/integrate"
+    integrate(it: Integrate) => ReleaseCommand::Integrate(it.how.unwrap_or(Rebuild::Clean));
+
+    /// Start a test run.
+    post "/api/releases/{key}/test"
+    test(it: RunTests) => ReleaseCommand::Test(it);
+
+    /// Ask for the confirmation, retry a confirmed publish, or publish a manual release.
+    post "/api/releases/{key}/publish"
+    publish(it: Publish) => ReleaseCommand::Publish(it);
+
+    /// Integrate and test the repos that a partial publish left behind.
+    post "/api/releases/{key}/reconcile"
+    reconcile() => ReleaseCommand::Reconcile;
+
+    /// Lift its block: try again, grant rounds, or waive.
+    post "/api/releases/{key}/unblock"
+    unblock(it: Unblock) => ReleaseCommand::Unblock(it);
+
+    /// Give it up. Its members stay finished.
+    post "/api/releases/{key}/cancel"
+    cancel(it: Reason) => ReleaseCommand::Cancel { reason: it.reason };
 }
 
 async fn send(app: &App, key: Key, command: ReleaseCommand, by: Origin) -> Reply<ReleaseDetail> {

@@ -15,12 +15,7 @@ use crate::failure::{Created, Reply, created};
 use crate::intake::By;
 
 pub(super) fn routes() -> Routes {
-    Routes::default()
-        .routes(routes!(list, add))
-        .routes(routes!(show, update, remove))
-        .routes(routes!(sync))
-        .routes(routes!(scan))
-        .routes(routes!(inspect))
+    routes![list, add, show, update, remove, sync, scan, inspect]
 }
 
 /// List repos.

@@ -14,26 +14,29 @@ use crate::failure::{Created, Reply, created};
 use crate::intake::By;
 
 pub(super) fn routes() -> Routes {
-    Routes::default()
-        .routes(routes!(list, submit))
-        .routes(routes!(import))
-        .routes(routes!(show, update))
-        .routes(routes!(accept))
-        .routes(routes!(assign))
-        .routes(routes!(add_repo))
-        .routes(routes!(prepare_workspace))
-        .routes(routes!(develop))
-        .routes(routes!(waive_step))
-        .routes(routes!(change))
-        .routes(routes!(comment))
-        .routes(routes!(finish))
-        .routes(routes!(reopen))
-        .routes(routes!(pause))
-        .routes(routes!(resume))
-        .routes(routes!(unblock))
-        .routes(routes!(cancel))
-        .routes(routes!(archive))
-        .routes(routes!(unarchive))
+    routes![
+        list,
+        submit,
+        import,
+        show,
+        update,
+        accept,
+        assign,
+        add_repo,
+        prepare_workspace,
+        develop,
+        waive_step,
+        change,
+        comment,
+        finish,
+        reopen,
+        pause,
+        resume,
+        unblock,
+        cancel,
+        archive,
+        unarchive
+    ]
 }
 
 /// List requirements, newest first.
@@ -86,240 +89,80 @@ async fn show(State(app): State<App>, Path(key): Path<Key>) -> Reply<Requirement
     Ok(Json(detail(&app, key).await?))
 }
 
-/// Change what it says, its priority, labels, due date, prerequisites or budget.
-#[utoipa::path(
-    patch, path = "/api/requirements/{key}",
-    responses((status = 200, body = RequirementDetail))
-)]
-async fn update(
-    State(app): State<App>,
-    Path(key): Path<Key>,
-    By(by): By,
-    Json(update): Json<Update>,
-) -> Reply<RequirementDetail> {
-    send(&app, key, RequirementCommand::Update(update), by).await
-}
+commands! {
+    RequirementDetail;
 
-/// Accept it and start the analysis.
-#[utoipa::path(
-    post, path = "/api/requirements/{key}/accept",
-    responses((status = 200, body = RequirementDetail))
-)]
-async fn accept(
-    State(app): State<App>,
-    Path(key): Path<Key>,
-    By(by): By,
-    Json(assigned): Json<Assigned>,
-) -> Reply<RequirementDetail> {
-    send(&app, key, RequirementCommand::Accept(assigned), by).await
-}
+    /// Change what it says, its priority, labels, due date, prerequisites or budget.
+    patch "/api/requirements/{key}"
+    update(it: Update) => RequirementCommand::Update(it);
 
-/// Choose its agents and review policies.
-#[utoipa::path(
-    post, path = "/api/requirements/{key}/assign",
-    responses((status = 200, body = RequirementDetail))
-)]
-async fn assign(
-    State(app): State<App>,
-    Path(key): Path<Key>,
-    By(by): By,
-    Json(assigned): Json<Assigned>,
-) -> Reply<RequirementDetail> {
-    send(&app, key, RequirementCommand::Assign(assigned), by).await
-}
+    /// Accept it and start the analysis.
+    post "/api/requirements/{key}/accept"
+    accept(it: Assigned) => RequirementCommand::Accept(it);
 
-/// Add a repo to it.
-#[utoipa::path(
-    post, path = "/api/requirements/{key}/repos",
-    responses((status = 200, body = RequirementDetail))
-)]
-async fn add_repo(
-    State(app): State<App>,
-    Path(key): Path<Key>,
-    By(by): By,
-    Json(repo): Json<AddRepo>,
-) -> Reply<RequirementDetail> {
-    send(&app, key, RequirementCommand::AddRepo(repo), by).await
-}
+    /// Choose its agents and review policies.
+    post "/api/requirements/{key}/assign"
+    assign(it: Assigned) => RequirementCommand::Assign(it);
 
-/// Make its worktrees and run `setup`.
-#[utoipa::path(
-    post, path = "/api/requirements/{key}/prepare-workspace",
-    responses((status = 200, body = RequirementDetail))
-)]
-async fn prepare_workspace(
-    State(app): State<App>,
-    Path(key): Path<Key>,
-    By(by): By,
-) -> Reply<RequirementDetail> {
-    send(&app, key, RequirementCommand::PrepareWorkspace, by).await
-}
+    /// Add a repo to it.
+    post "/api/requirements/{key}/repos"
+    add_repo(it: AddRepo) => RequirementCommand::AddRepo(it);
 
-/// Start development: of the whole plan, of one step, or only the planning.
-#[utoipa::path(
-    post, path = "/api/requirements/{key}/develop",
-    responses((status = 200, body = RequirementDetail))
-)]
-async fn develop(
-    State(app): State<App>,
-    Path(key): Path<Key>,
-    By(by): By,
-    Json(how): Json<Develop>,
-) -> Reply<RequirementDetail> {
-    send(&app, key, RequirementCommand::Develop(how), by).await
-}
+    /// Make its worktrees and run `setup`.
+    post "/api/requirements/{key}/prepare-workspace"
+    prepare_workspace() => RequirementCommand::PrepareWorkspace;
 
-/// Leave out a step of its plan. The publish gate shows the reason.
-#[utoipa::path(
-    post, path = "/api/requirements/{key}/waive-step",
-    responses((status = 200, body = RequirementDetail))
-)]
-async fn waive_step(
-    State(app): State<App>,
-    Path(key): Path<Key>,
-    By(by): By,
-    Json(waiver): Json<WaiveStep>,
-) -> Reply<RequirementDetail> {
-    send(&app, key, RequirementCommand::WaiveStep(waiver), by).await
-}
+    /// Start development: of the whole plan, of one step, or only the planning.
+    post "/api/requirements/{key}/develop"
+    develop(it: Develop) => RequirementCommand::Develop(it);
 
-/// Change what is wanted. It goes back to the analysis, and keeps what is built.
-///
-/// Its open questions and its release's test proof are void.
-#[utoipa::path(
-    post, path = "/api/requirements/{key}/change",
-    responses((status = 200, body = RequirementDetail))
-)]
-async fn change(
-    State(app): State<App>,
-    Path(key): Path<Key>,
-    By(by): By,
-    Json(ChangeRequest { text }): Json<ChangeRequest>,
-) -> Reply<RequirementDetail> {
-    send(&app, key, RequirementCommand::Change { text }, by).await
-}
+    /// Leave out a step of its plan. The publish gate shows the reason.
+    post "/api/requirements/{key}/waive-step"
+    waive_step(it: WaiveStep) => RequirementCommand::WaiveStep(it);
 
-/// Send comments on its diff back to the coder, as one fix that is reviewed.
-///
-/// A finished requirement is reopened, which voids its release's test proof.
-#[utoipa::path(
-    post, path = "/api/requirements/{key}/comments",
-    responses((status = 200, body = RequirementDetail))
-)]
-async fn comment(
-    State(app): State<App>,
-    Path(key): Path<Key>,
-    By(by): By,
-    Json(comments): Json<Comments>,
-) -> Reply<RequirementDetail> {
-    send(&app, key, RequirementCommand::Comment(comments), by).await
-}
+    /// Change what is wanted. It goes back to the analysis, and keeps what is built.
+    ///
+    /// Its open questions and its release's test proof are void.
+    post "/api/requirements/{key}/change"
+    change(it: ChangeRequest) => RequirementCommand::Change { text: it.text };
 
-/// Commit, push and remove the worktrees.
-#[utoipa::path(
-    post, path = "/api/requirements/{key}/finish",
-    responses((status = 200, body = RequirementDetail))
-)]
-async fn finish(
-    State(app): State<App>,
-    Path(key): Path<Key>,
-    By(by): By,
-    Json(Finish { message }): Json<Finish>,
-) -> Reply<RequirementDetail> {
-    send(&app, key, RequirementCommand::Finish { message }, by).await
-}
+    /// Send comments on its diff back to the coder, as one fix that is reviewed.
+    ///
+    /// A finished requirement is reopened, which voids its release's test proof.
+    post "/api/requirements/{key}/comments"
+    comment(it: Comments) => RequirementCommand::Comment(it);
 
-/// Restore the worktrees of a finished requirement.
-#[utoipa::path(
-    post, path = "/api/requirements/{key}/reopen",
-    responses((status = 200, body = RequirementDetail))
-)]
-async fn reopen(
-    State(app): State<App>,
-    Path(key): Path<Key>,
-    By(by): By,
-) -> Reply<RequirementDetail> {
-    send(&app, key, RequirementCommand::Reopen, by).await
-}
+    /// Commit, push and remove the worktrees.
+    post "/api/requirements/{key}/finish"
+    finish(it: Finish) => RequirementCommand::Finish { message: it.message };
 
-/// Stop its runs, and keep their sessions.
-#[utoipa::path(
-    post, path = "/api/requirements/{key}/pause",
-    responses((status = 200, body = RequirementDetail))
-)]
-async fn pause(
-    State(app): State<App>,
-    Path(key): Path<Key>,
-    By(by): By,
-) -> Reply<RequirementDetail> {
-    send(&app, key, RequirementCommand::Pause, by).await
-}
+    /// Restore the worktrees of a finished requirement.
+    post "/api/requirements/{key}/reopen"
+    reopen() => RequirementCommand::Reopen;
 
-/// Go on after a pause.
-#[utoipa::path(
-    post, path = "/api/requirements/{key}/resume",
-    responses((status = 200, body = RequirementDetail))
-)]
-async fn resume(
-    State(app): State<App>,
-    Path(key): Path<Key>,
-    By(by): By,
-) -> Reply<RequirementDetail> {
-    send(&app, key, RequirementCommand::Resume, by).await
-}
+    /// Stop its runs, and keep their sessions.
+    post "/api/requirements/{key}/pause"
+    pause() => RequirementCommand::Pause;
 
-/// Lift its block: try again, grant rounds, or waive.
-#[utoipa::path(
-    post, path = "/api/requirements/{key}/unblock",
-    responses((status = 200, body = RequirementDetail))
-)]
-async fn unblock(
-    State(app): State<App>,
-    Path(key): Path<Key>,
-    By(by): By,
-    Json(unblock): Json<Unblock>,
-) -> Reply<RequirementDetail> {
-    send(&app, key, RequirementCommand::Unblock(unblock), by).await
-}
+    /// Go on after a pause.
+    post "/api/requirements/{key}/resume"
+    resume() => RequirementCommand::Resume;
 
-/// Stop it for good. Its branches are kept.
-#[utoipa::path(
-    post, path = "/api/requirements/{key}/cancel",
-    responses((status = 200, body = RequirementDetail))
-)]
-async fn cancel(
-    State(app): State<App>,
-    Path(key): Path<Key>,
-    By(by): By,
-    Json(Reason { reason }): Json<Reason>,
-) -> Reply<RequirementDetail> {
-    send(&app, key, RequirementCommand::Cancel { reason }, by).await
-}
+    /// Lift its block: try again, grant rounds, or waive.
+    post "/api/requirements/{key}/unblock"
+    unblock(it: Unblock) => RequirementCommand::Unblock(it);
 
-/// Hide a closed requirement from the lists.
-#[utoipa::path(
-    post, path = "/api/requirements/{key}/archive",
-    responses((status = 200, body = RequirementDetail))
-)]
-async fn archive(
-    State(app): State<App>,
-    Path(key): Path<Key>,
-    By(by): By,
-) -> Reply<RequirementDetail> {
-    send(&app, key, RequirementCommand::Archive, by).await
-}
+    /// Stop it for good. Its branches are kept.
+    post "/api/requirements/{key}/cancel"
+    cancel(it: Reason) => RequirementCommand::Cancel { reason: it.reason };
 
-/// Show it in the lists again.
-#[utoipa::path(
-    post, path = "/api/requirements/{key}/unarchive",
-    responses((status = 200, body = RequirementDetail))
-)]
-async fn unarchive(
-    State(app): State<App>,
-    Path(key): Path<Key>,
-    By(by): By,
-) -> Reply<RequirementDetail> {
-    send(&app, key, RequirementCommand::Unarchive, by).await
+    /// Hide a closed requirement from the lists.
+    post "/api/requirements/{key}/archive"
+    archive() => RequirementCommand::Archive;
+
+    /// Show it in the lists again.
+    post "/api/requirements/{key}/unarchive"
+    unarchive() => RequirementCommand::Unarchive;
 }
 
 async fn send(

@@ -15,12 +15,7 @@ use crate::sse::{self, Batch, Resume};
 use crate::until::Until;
 
 pub(super) fn routes() -> Routes {
-    Routes::default()
-        .routes(routes!(list))
-        .routes(routes!(show))
-        .routes(routes!(diagnose))
-        .routes(routes!(events))
-        .routes(routes!(stream))
+    routes![list, show, diagnose, events, stream]
 }
 
 /// List runs, newest first.

@@ -19,12 +19,7 @@ use crate::network::guard::Visit;
 use crate::network::sessions::{self, Proof};
 
 pub(super) fn routes() -> Routes {
-    Routes::default()
-        .routes(routes!(pair))
-        .routes(routes!(welcome))
-        .routes(routes!(own))
-        .routes(routes!(list, revoke_all))
-        .routes(routes!(revoke))
+    routes![pair, welcome, own, list, revoke_all, revoke]
 }
 
 /// Trade a pairing code for a session, which the reply sets as a cookie.

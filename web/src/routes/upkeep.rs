@@ -2,9 +2,12 @@
 
 use std::net::{Ipv4Addr, TcpListener};
 use std::sync::Arc;
+use std::time::Duration;
 
 use axum::extract::State;
 use axum::{Extension, Json};
+use workspace_core::limits::MIB;
+use workspace_core::process::Spec;
 use workspace_core::upkeep::backup::{self, Backup};
 use workspace_core::upkeep::doctor::{self, Check, Checkup};
 use workspace_core::upkeep::gc::Sweep;
@@ -17,7 +20,7 @@ use crate::failure::{Created, Reply, created};
 use crate::network::guard::Visit;
 
 pub(super) fn routes() -> Routes {
-    Routes::default().routes(routes!(back_up)).routes(routes!(collect)).routes(routes!(examine))
+    routes![back_up, collect, examine, mcp_health]
 }
 
 /// Write a backup of the database, the attachments and the branches.
@@ -49,6 +52,30 @@ async fn examine(State(app): State<App>) -> Json<Checkup> {
         check.message = app.redactor().redact(&check.message).into();
     }
     Json(checks.into())
+}
+
+/// Run `workspace mcp health`: start the MCP server, list its tools and call one.
+#[utoipa::path(post, path = "/api/mcp/health", responses((status = 200, body = McpHealth)))]
+async fn mcp_health(State(app): State<App>) -> Reply<McpHealth> {
+    let machine = app.engine.machine();
+    let (binary, home) = (machine.launcher.binary(), machine.home.root());
+    let start = [binary.into(), "--home".into(), home.into()].into_iter();
+    let spec = Spec {
+        words: start.chain(["--json", "mcp", "health"].map(Into::into)).collect(),
+        folder: home.into(),
+        environment: (*machine.environment).clone(),
+        exclusive: None,
+    };
+    let output = machine.launcher.run(&spec, b"", Duration::from_secs(90), MIB).await?;
+    if let Ok(ErrorReply { error, .. }) = serde_json::from_slice(&output.stdout) {
+        return Err(error.into());
+    }
+    let health = serde_json::from_slice(&output.stdout).map_err(|_| {
+        let said = String::from_utf8_lossy(&output.stderr);
+        Error::new(Code::Unavailable, format!("The MCP check gave no result. {}", said.trim()))
+            .next("workspace mcp health")
+    });
+    Ok(Json(health?))
 }
 
 fn port(status: WebStatus) -> Check {

@@ -11,7 +11,7 @@ use crate::dto::{List, UsageReport};
 use crate::failure::Reply;
 
 pub(super) fn routes() -> Routes {
-    Routes::default().routes(routes!(report))
+    routes![report]
 }
 
 /// Add up what agent runs have used, by day, agent, requirement or run.
