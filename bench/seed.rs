@@ -88,7 +88,7 @@ impl Seeder {
         let run = self.send(&owner, Command::Job(id, JobCommand::Claim)).await?.run.expect("a run");
         let usage = Usage { input_tokens: 40_000, output_tokens: 2_000, cost_usd: Some(0.2) };
         let end = RunEnd::Output(output(kind));
-        for command in [JobCommand::Used { run, usage }, JobCommand::End { run, end }] {
+        for command in [JobCommand::Used { run, usage }, JobCommand::End { run, end, told: 0 }] {
             self.send(&owner, Command::Job(id, command)).await?;
         }
         Ok(())

@@ -1,8 +1,6 @@
 //! The handle for chats, and the two things about a turn that die with its run: the capability
 //! that its tools show, and the reply as it is being written.
 
-use std::sync::Arc;
-
 use dashmap::DashMap;
 use tokio::sync::watch;
 use workspace_core::model::*;
@@ -10,13 +8,10 @@ use workspace_core::rules::chat::*;
 use workspace_core::rules::{Command, Idempotency, Origin};
 use workspace_core::{Code, Error, Result};
 
+use crate::Engine;
 use crate::tree::Tree;
-use crate::{AgentsHandle, Engine};
 
-pub struct ChatsHandle {
-    pub(crate) engine: Engine,
-    pub(crate) tree: Arc<Tree>,
-}
+pub struct ChatsHandle(pub(crate) Engine);
 
 #[derive(Default)]
 pub(crate) struct Turns {
@@ -29,13 +24,13 @@ impl ChatsHandle {
     pub async fn create(&self, new: NewChat, origin: Origin) -> Result<ChatId> {
         let scope = self.scope(new.about.iter().cloned().collect(), false).await?;
         if matches!(new.intent, Some(Intent::Diagnose | Intent::Repair)) {
-            AgentsHandle(self.tree.clone()).detect_if_none(None).await?;
+            self.0.agents().detect_if_none(None).await?;
         }
         let command = Command::Chat(ChatCommand::Create(new, scope));
         let origin = Origin { revision: None, ..origin };
         loop {
-            let id = self.tree.store.read(|it| it.next_chat()).await?;
-            match self.tree.send(&id.owner(), command.clone(), origin.clone()).await {
+            let id = self.0.tree.store.read(|it| it.next_chat()).await?;
+            match self.0.tree.send(&id.owner(), command.clone(), origin.clone()).await {
                 // Another caller was first to that number.
                 Err(error) if error.code == Code::Duplicate => {}
                 // A repeated request gets the chat of the first.
@@ -45,32 +40,31 @@ impl ChatsHandle {
     }
 
     pub async fn update(&self, id: ChatId, fields: ChatFields, origin: Origin) -> Result<()> {
-        self.tree.store.read(move |it| it.get::<Chat>(id.0)).await?;
-        self.tree.send(&id.owner(), Command::Chat(ChatCommand::Update(fields)), origin).await?;
+        self.0.tree.store.read(move |it| it.get::<Chat>(id.0)).await?;
+        self.0.tree.send(&id.owner(), Command::Chat(ChatCommand::Update(fields)), origin).await?;
         Ok(())
     }
 
     pub async fn send(&self, id: ChatId, message: NewMessage, origin: Origin) -> Result<JobId> {
-        self.tree.store.read(move |it| it.get::<Chat>(id.0)).await?;
+        self.0.tree.store.read(move |it| it.get::<Chat>(id.0)).await?;
         let scope = self.scope(message.context, message.workspace).await?;
-        AgentsHandle(self.tree.clone()).detect_if_none(None).await?;
+        self.0.agents().detect_if_none(None).await?;
         let command = Command::Chat(ChatCommand::Send(message.text, scope));
-        let receipt = self.tree.send(&id.owner(), command, origin).await?;
+        let receipt = self.0.tree.send(&id.owner(), command, origin).await?;
         receipt.job.ok_or_else(|| Error::internal("a message without a job"))
     }
 
     /// Sends the card's command as the person's own. However often it is confirmed, and wherever a
     /// crash falls, the command is applied once.
     pub async fn confirm(&self, id: JobId, card: u32, origin: Origin) -> Result<()> {
-        if self.tree.store.is_replay(origin.idempotency.clone()).await? {
+        if self.0.tree.store.is_replay(origin.idempotency.clone()).await? {
             return Ok(());
         }
         let message = self.message(id).await?;
         let proposal = &message.open_card(card)?.proposal;
         let key = format!("card {id}.{card}");
         let idempotency = Some(Idempotency { fingerprint: key.clone(), key });
-        let (engine, once) =
-            (&self.engine, Origin { revision: None, idempotency, ..origin.clone() });
+        let (engine, once) = (&self.0, Origin { revision: None, idempotency, ..origin.clone() });
         let mut result = proposal.target.clone();
         match act_of(proposal)? {
             Act::Job(job, command) => drop(engine.send_to_job(job, command, once).await?),
@@ -98,16 +92,16 @@ impl ChatsHandle {
 
     pub async fn propose(&self, capability: &str, proposal: Proposal) -> Result<()> {
         let (message, run) = self.holder(capability).await?;
-        propose(&self.tree, &message, run, proposal).await
+        propose(&self.0.tree, &message, run, proposal).await
     }
 
     /// The reply to a message as far as it is written, redacted.
     pub fn draft(&self, message: JobId) -> Option<String> {
-        self.tree.turns.drafts.get(&message).map(|it| it.clone())
+        self.0.tree.turns.drafts.get(&message).map(|it| it.clone())
     }
 
     pub fn watch_drafts(&self) -> watch::Receiver<()> {
-        self.tree.turns.drafted.subscribe()
+        self.0.tree.turns.drafted.subscribe()
     }
 
     async fn holder(&self, capability: &str) -> Result<(ChatMessage, RunId)> {
@@ -115,24 +109,24 @@ impl ChatsHandle {
             Error::new(Code::Unauthorized, "This capability is not that of a running message.")
                 .next("Each message gets its own.")
         };
-        let (id, run) = *self.tree.turns.capabilities.get(capability).ok_or_else(over)?;
+        let (id, run) = *self.0.tree.turns.capabilities.get(capability).ok_or_else(over)?;
         // It ends with the commit of a cancel, and not only once the agent has been stopped.
-        let job: Job = self.tree.store.read(move |it| it.get(id.0)).await?;
+        let job: Job = self.0.tree.store.read(move |it| it.get(id.0)).await?;
         job.active_run().filter(|it| *it == run).ok_or_else(over)?;
         Ok((self.message(id).await?, run))
     }
 
     async fn settle(&self, message: &ChatMessage, how: ChatCommand, origin: Origin) -> Result<()> {
         let origin = Origin { revision: None, ..origin };
-        self.tree.send(&message.chat.owner(), Command::Chat(how), origin).await.map(drop)
+        self.0.tree.send(&message.chat.owner(), Command::Chat(how), origin).await.map(drop)
     }
 
     async fn message(&self, id: JobId) -> Result<ChatMessage> {
-        self.tree.store.read(move |it| it.get(id.0)).await
+        self.0.tree.store.read(move |it| it.get(id.0)).await
     }
 
     async fn scope(&self, attached: Vec<Ref>, workspace: bool) -> Result<ChatScope> {
-        self.tree.store.read(move |it| it.scope_of(&attached, workspace)).await
+        self.0.tree.store.read(move |it| it.scope_of(&attached, workspace)).await
     }
 }
 

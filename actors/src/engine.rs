@@ -13,15 +13,15 @@ use workspace_core::store::{Change, Store};
 use workspace_core::upkeep::gc::Sweep;
 use workspace_core::{Code, Error, Machine, Result, work};
 
-use crate::root::{Root, RootMsg};
+use crate::root::Root;
 use crate::tree::Tree;
-use crate::{AgentsHandle, ChatsHandle, ReposHandle, operation, release};
+use crate::{AgentsHandle, ChatsHandle, ReposHandle, operation, watch};
 
 /// A running supervision tree. Cheap to clone.
 #[derive(Clone)]
 pub struct Engine {
-    tree: Arc<Tree>,
-    root: ActorRef<RootMsg>,
+    pub(crate) tree: Arc<Tree>,
+    root: ActorRef<Change>,
 }
 
 #[derive(Clone, Default)]
@@ -48,7 +48,7 @@ impl Engine {
         let listener = root.clone();
         tokio::spawn(async move {
             while let Some(change) = changes.recv().await
-                && listener.cast(RootMsg::Committed(change)).is_ok()
+                && listener.cast(change).is_ok()
             {}
         });
         Ok(Self { tree, root })
@@ -71,7 +71,7 @@ impl Engine {
     pub fn begin_dispatch(&self) {
         if !self.tree.dispatch.swap(true, Ordering::SeqCst) {
             // To a pool this is a change of its capacity.
-            let _ = self.root.cast(RootMsg::Committed(Change::Settings));
+            let _ = self.root.cast(Change::Settings);
         }
     }
 
@@ -92,7 +92,7 @@ impl Engine {
     }
 
     pub fn chats(&self) -> ChatsHandle {
-        ChatsHandle { engine: self.clone(), tree: self.tree.clone() }
+        ChatsHandle(self.clone())
     }
 
     pub fn repos(&self) -> ReposHandle {
@@ -119,14 +119,8 @@ impl Engine {
 
     pub async fn create_release(&self, create: CreateRelease, origin: Origin) -> Result<Receipt> {
         let (key, title) = (create.key.clone(), create.title.clone());
-        self.create(
-            Owner::Release,
-            key,
-            &title,
-            Command::Release(ReleaseCommand::Create(create)),
-            origin,
-        )
-        .await
+        let command = Command::Release(ReleaseCommand::Create(create));
+        self.create(Owner::Release, key, &title, command, origin).await
     }
 
     async fn create(
@@ -181,13 +175,11 @@ impl Engine {
     pub async fn revise(&self, id: ArtifactId, content: String, origin: Origin) -> Result<Receipt> {
         let artifact: Artifact = self.store().read(move |it| it.get(id.0)).await?;
         let Owner::Requirement(key) = artifact.owner else {
-            return Err(Error::invalid(format!(
-                "Artifact {id} is not a design, so it is read-only."
-            )));
+            let message = format!("Artifact {id} is not a design, so it is read-only.");
+            return Err(Error::invalid(message));
         };
-        self.requirement(key)
-            .send(RequirementCommand::Revise { artifact: id, content }, origin)
-            .await
+        let revise = RequirementCommand::Revise { artifact: id, content };
+        self.requirement(key).send(revise, origin).await
     }
 
     pub async fn dismiss_bug(&self, id: BugId, reason: String, origin: Origin) -> Result<Receipt> {
@@ -232,7 +224,7 @@ impl ReleaseHandle {
 
     /// Fetches, and makes the release stale if git no longer matches what was integrated.
     pub async fn refresh(&self) -> Result<()> {
-        release::look(&self.tree, self.owner.key()).await
+        watch::look(&self.tree, &self.owner).await
     }
 
     /// Fetches, and compares what the targets hold with what was tested.

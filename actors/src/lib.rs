@@ -2,33 +2,29 @@
 //!
 //! ```text
 //! Root
-//! ├─ Requirements ── Requirement (one per active key)
-//! ├─ Releases ────── Release (one per active key) ── PublishOperation
-//! ├─ Pools ───────── WorkerPool (one per role) ───── Run (one per running job)
-//! ├─ Chats ───────── ChatSession (one per active chat)
-//! └─ Repos ───────── Repo (one per repo in use)
+//! ├─ Entities ── Entity (one per active requirement, release or chat) ── PublishOperation
+//! ├─ Pools ───── WorkerPool (one per role) ── Run (one per running job)
+//! └─ Repos ───── Repo (one per repo in use)
 //! ```
 //!
 //! No actor keeps anything that a restart would lose. Only entities are ever waited for, and they
 //! wait only for the store, so no two actors can wait for each other.
 
 mod agents;
-mod chat;
 mod chats;
 mod engine;
 mod entity;
 mod operation;
 mod pool;
 mod publish;
-mod release;
 mod repo;
 mod repos;
-mod requirement;
 mod root;
 mod run;
 mod supervisor;
 mod tree;
 mod upkeep;
+mod watch;
 
 pub use agents::AgentsHandle;
 pub use chats::ChatsHandle;

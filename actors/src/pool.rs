@@ -3,17 +3,18 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
+use std::time::Duration;
 
 use jiff::Timestamp;
-use ractor::{Actor, ActorProcessingErr, ActorRef, SupervisionEvent};
+use ractor::{Actor, ActorRef, SupervisionEvent};
 use tokio_util::task::AbortOnDropHandle;
 use workspace_core::model::*;
 use workspace_core::rules::{Command, JobCommand, Origin};
 use workspace_core::{Code, Error, Result};
 
 use crate::run::{Claim, RunActor, RunMsg};
-use crate::supervisor::{Child, Directory, STOP_LIMIT};
-use crate::tree::{Tree, backoff};
+use crate::supervisor::{Child, Directory, Handled, STOP_LIMIT};
+use crate::tree::{Tree, alarm, backoff};
 
 #[derive(Default)]
 pub(crate) struct WorkerPool;
@@ -54,7 +55,7 @@ impl Actor for WorkerPool {
         &self,
         _: ActorRef<PoolMsg>,
         (tree, role): Self::Arguments,
-    ) -> Result<PoolState, ActorProcessingErr> {
+    ) -> Handled<PoolState> {
         Ok(PoolState { tree, role, runs: HashMap::new(), crashed: Vec::new(), alarm: None })
     }
 
@@ -63,7 +64,7 @@ impl Actor for WorkerPool {
         myself: ActorRef<PoolMsg>,
         PoolMsg::Wake(changed): PoolMsg,
         pool: &mut PoolState,
-    ) -> Result<(), ActorProcessingErr> {
+    ) -> Handled {
         pool.tree.faults.reach(format_args!("actor pool:{}", pool.role))?;
         for (_, run) in pool.runs.values().filter(|(job, _)| Some(*job) == changed) {
             let _ = run.cast(RunMsg::Changed);
@@ -73,12 +74,7 @@ impl Actor for WorkerPool {
             tracing::warn!(role = %pool.role, %error, "could not dispatch jobs; trying again");
             Some(backoff(5))
         });
-        pool.alarm = again.map(|wait| {
-            AbortOnDropHandle::new(tokio::spawn(async move {
-                tokio::time::sleep(wait).await;
-                let _ = myself.cast(PoolMsg::Wake(None));
-            }))
-        });
+        pool.alarm = again.map(|wait| alarm(myself, wait, PoolMsg::Wake(None)));
         Ok(())
     }
 
@@ -87,7 +83,7 @@ impl Actor for WorkerPool {
         myself: ActorRef<PoolMsg>,
         event: SupervisionEvent,
         pool: &mut PoolState,
-    ) -> Result<(), ActorProcessingErr> {
+    ) -> Handled {
         let (SupervisionEvent::ActorTerminated(child, ..)
         | SupervisionEvent::ActorFailed(child, _)) = &event
         else {
@@ -103,11 +99,7 @@ impl Actor for WorkerPool {
         Ok(())
     }
 
-    async fn post_stop(
-        &self,
-        myself: ActorRef<PoolMsg>,
-        _: &mut PoolState,
-    ) -> Result<(), ActorProcessingErr> {
+    async fn post_stop(&self, myself: ActorRef<PoolMsg>, _: &mut PoolState) -> Handled {
         myself.stop_children_and_wait(None, Some(STOP_LIMIT)).await;
         Ok(())
     }
@@ -115,10 +107,7 @@ impl Actor for WorkerPool {
 
 impl PoolState {
     /// Gives how long until a job becomes ready with no event to say so.
-    async fn dispatch(
-        &mut self,
-        myself: &ActorRef<PoolMsg>,
-    ) -> Result<Option<std::time::Duration>> {
+    async fn dispatch(&mut self, myself: &ActorRef<PoolMsg>) -> Result<Option<Duration>> {
         let (role, now) = (self.role, Timestamp::now());
         let capacity = self.tree.store.settings().pool(role)?.capacity();
         let capacity = if self.tree.dispatch.load(Ordering::SeqCst) { capacity } else { 0 };
@@ -147,13 +136,8 @@ impl PoolState {
                 }
                 false => RunEnd::Interrupted,
             };
-            let end = JobCommand::End { run, end };
-            result = result.and(
-                self.tree
-                    .send(&job.owner, Command::Job(job.id, end), Origin::default())
-                    .await
-                    .map(drop),
-            );
+            let end = Command::Job(job.id, JobCommand::End { run, end, told: 0 });
+            result = result.and(self.tree.send(&job.owner, end, Origin::default()).await.map(drop));
         }
         self.crashed.clear();
         for job in ready {
@@ -162,7 +146,7 @@ impl PoolState {
         // The monotonic clock stands still while a laptop sleeps, so a long wait is cut into minutes.
         let wait = |at: Timestamp| {
             let millis = at.duration_since(now).as_millis().clamp(0, 60_000) as u64;
-            std::time::Duration::from_millis(millis + 3)
+            Duration::from_millis(millis + 3)
         };
         result.map(|()| next.map(wait))
     }
@@ -176,7 +160,8 @@ impl PoolState {
             Err(error) => return Err(error),
         };
         if let Some(run) = run {
-            let claim = Claim { tree: self.tree.clone(), owner: job.owner, job: job.id, run };
+            let (tree, cancel, told) = (self.tree.clone(), Default::default(), Arc::default());
+            let claim = Claim { tree, owner: job.owner, job: job.id, run, cancel, told };
             let (actor, _) = Actor::spawn_linked(None, RunActor, claim, myself.get_cell())
                 .await
                 .map_err(Error::internal)?;

@@ -5,10 +5,11 @@
 
 use std::sync::Arc;
 
-use ractor::{Actor, ActorCell, ActorProcessingErr, ActorRef, SpawnErr};
+use ractor::{Actor, ActorCell, ActorRef, SpawnErr};
 use workspace_core::model::Operation;
 
 use crate::operation;
+use crate::supervisor::Handled;
 use crate::tree::Tree;
 
 struct PublishOperation;
@@ -37,11 +38,7 @@ impl Actor for PublishOperation {
     type State = Arc<Tree>;
     type Arguments = Arc<Tree>;
 
-    async fn pre_start(
-        &self,
-        _: ActorRef<Operation>,
-        tree: Arc<Tree>,
-    ) -> Result<Arc<Tree>, ActorProcessingErr> {
+    async fn pre_start(&self, _: ActorRef<Operation>, tree: Arc<Tree>) -> Handled<Arc<Tree>> {
         Ok(tree)
     }
 
@@ -50,7 +47,7 @@ impl Actor for PublishOperation {
         _: ActorRef<Operation>,
         operation: Operation,
         tree: &mut Arc<Tree>,
-    ) -> Result<(), ActorProcessingErr> {
+    ) -> Handled {
         tree.faults.reach(format_args!("actor publish:{}", operation.owner.key()))?;
         let result = operation::attempt(tree, &operation).await;
         operation::report(tree, &operation, result).await;

@@ -3,13 +3,13 @@
 use std::collections::{HashMap, VecDeque};
 use std::sync::Arc;
 
-use ractor::{Actor, ActorProcessingErr, ActorRef};
+use ractor::{Actor, ActorRef};
 use tokio::sync::oneshot;
 use workspace_core::Result;
 use workspace_core::model::RepoName;
 use workspace_core::work::{Lane, Turn};
 
-use crate::supervisor::{Child, Directory};
+use crate::supervisor::{Child, Directory, Handled};
 use crate::tree::{Tree, backoff};
 
 /// Waits for a turn, first come first served. It lasts until it is dropped.
@@ -76,7 +76,7 @@ impl Actor for RepoActor {
         &self,
         _: ActorRef<RepoMsg>,
         (tree, name): Self::Arguments,
-    ) -> Result<RepoState, ActorProcessingErr> {
+    ) -> Handled<RepoState> {
         Ok(RepoState { tree, name, lanes: HashMap::new() })
     }
 
@@ -85,7 +85,7 @@ impl Actor for RepoActor {
         myself: ActorRef<RepoMsg>,
         message: RepoMsg,
         state: &mut RepoState,
-    ) -> Result<(), ActorProcessingErr> {
+    ) -> Handled {
         state.tree.faults.reach(format_args!("actor repo:{}", state.name))?;
         let (RepoMsg::Want(lane, _) | RepoMsg::Done(lane)) = message;
         let queue = state.lanes.entry(lane).or_default();

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use ractor::{Actor, ActorCell, ActorId, ActorProcessingErr, ActorRef, SpawnErr, SupervisionEvent};
+use ractor::{Actor, ActorCell, ActorId, ActorRef, SpawnErr, SupervisionEvent};
 use strum::VariantArray;
 use tokio_util::task::AbortOnDropHandle;
 use workspace_core::Result;
@@ -12,21 +12,14 @@ use workspace_core::rules::Command;
 use workspace_core::rules::release::share_a_target;
 use workspace_core::store::Change;
 
-use crate::chat::ChatSession;
-use crate::entity::EntityMsg;
+use crate::entity::{EntityActor, EntityMsg};
 use crate::pool::{PoolMsg, WorkerPool};
-use crate::release::{self, ReleaseActor};
 use crate::repo::RepoActor;
-use crate::requirement::RequirementActor;
-use crate::supervisor::{Child, STOP_LIMIT, Supervisor};
-use crate::tree::Tree;
-use crate::upkeep;
+use crate::supervisor::{Child, Handled, STOP_LIMIT, Supervisor};
+use crate::tree::{Tree, errand};
+use crate::{upkeep, watch};
 
 pub(crate) struct Root;
-
-pub(crate) enum RootMsg {
-    Committed(Change),
-}
 
 pub(crate) struct RootState {
     tree: Arc<Tree>,
@@ -37,22 +30,16 @@ pub(crate) struct RootState {
 #[derive(Clone, Copy, Debug, VariantArray)]
 enum Branch {
     Repos,
-    Requirements,
-    Releases,
-    Chats,
+    Entities,
     Pools,
 }
 
 impl Actor for Root {
-    type Msg = RootMsg;
+    type Msg = Change;
     type State = RootState;
     type Arguments = Arc<Tree>;
 
-    async fn pre_start(
-        &self,
-        myself: ActorRef<RootMsg>,
-        tree: Arc<Tree>,
-    ) -> Result<RootState, ActorProcessingErr> {
+    async fn pre_start(&self, myself: ActorRef<Change>, tree: Arc<Tree>) -> Handled<RootState> {
         let mut state = RootState { tree, branches: HashMap::new(), errands: Vec::new() };
         for branch in Branch::VARIANTS {
             state.grow(*branch, myself.get_cell()).await?;
@@ -63,15 +50,10 @@ impl Actor for Root {
         Ok(state)
     }
 
-    async fn handle(
-        &self,
-        _: ActorRef<RootMsg>,
-        RootMsg::Committed(change): RootMsg,
-        state: &mut RootState,
-    ) -> Result<(), ActorProcessingErr> {
+    async fn handle(&self, _: ActorRef<Change>, change: Change, state: &mut RootState) -> Handled {
         let tree = state.tree.clone();
         match change {
-            Change::Entity(owner) => tree.tell(&owner, EntityMsg::Wake),
+            Change::Entity(owner) => tree.entities.tell(&owner, EntityMsg::Wake),
             Change::Job(role, job) => tree.pools.tell(&role, PoolMsg::Wake(Some(job))),
             Change::Queue(key) => state.errand(async move { advance(&tree, key).await }),
             Change::Published(key) => state.errand(look_at_rivals(tree, key)),
@@ -83,10 +65,10 @@ impl Actor for Root {
 
     async fn handle_supervisor_evt(
         &self,
-        myself: ActorRef<RootMsg>,
+        myself: ActorRef<Change>,
         event: SupervisionEvent,
         state: &mut RootState,
-    ) -> Result<(), ActorProcessingErr> {
+    ) -> Handled {
         if let SupervisionEvent::ActorFailed(child, cause) = event
             && let Some(branch) = state.branches.remove(&child.get_id())
         {
@@ -97,11 +79,7 @@ impl Actor for Root {
         Ok(())
     }
 
-    async fn post_stop(
-        &self,
-        myself: ActorRef<RootMsg>,
-        state: &mut RootState,
-    ) -> Result<(), ActorProcessingErr> {
+    async fn post_stop(&self, myself: ActorRef<Change>, state: &mut RootState) -> Handled {
         // Runs go first, while their entities can still record how they ended.
         if let Some(pools) = state.tree.pools.supervisor() {
             let _ = pools.stop_and_wait(None, Some(STOP_LIMIT)).await;
@@ -119,9 +97,7 @@ impl RootState {
         let tree = self.tree.clone();
         let id = match branch {
             Branch::Repos => spawn::<RepoActor>(tree, root).await?,
-            Branch::Requirements => spawn::<RequirementActor>(tree, root).await?,
-            Branch::Releases => spawn::<ReleaseActor>(tree, root).await?,
-            Branch::Chats => spawn::<ChatSession>(tree, root).await?,
+            Branch::Entities => spawn::<EntityActor>(tree, root).await?,
             Branch::Pools => spawn::<WorkerPool>(tree, root).await?,
         };
         self.branches.insert(id, branch);
@@ -133,20 +109,20 @@ impl RootState {
         let tree = self.tree.clone();
         self.errand(async move {
             for operation in tree.store.read(|it| it.running_operations(None)).await? {
-                tree.tell(&operation.owner, EntityMsg::Wake);
+                tree.entities.tell(&operation.owner, EntityMsg::Wake);
             }
             wake_all(tree.clone()).await?;
             wake_waiting(tree, None).await
         });
     }
 
-    fn errand(&mut self, errand: impl Future<Output = Result<()>> + Send + 'static) {
+    fn errand(&mut self, work: impl Future<Output = Result<()>> + Send + 'static) {
         self.errands.retain(|it| !it.is_finished());
-        self.errands.push(AbortOnDropHandle::new(tokio::spawn(async {
-            if let Err(error) = errand.await {
+        self.errands.push(errand(async {
+            if let Err(error) = work.await {
                 tracing::warn!(%error, "could not pass on a change");
             }
-        })));
+        }));
     }
 }
 
@@ -160,7 +136,7 @@ async fn wake_all(tree: Arc<Tree>) -> Result<()> {
     }
     for release in tree.store.read(|it| it.live_releases()).await? {
         if release.queue == QueuePlace::Head || release.awaits_merge() {
-            tree.tell(&release.owner(), EntityMsg::Wake);
+            tree.entities.tell(&release.owner(), EntityMsg::Wake);
         }
         advance(&tree, release.key).await?;
     }
@@ -182,7 +158,7 @@ async fn look_at_rivals(tree: Arc<Tree>, key: Key) -> Result<()> {
     let (published, live) =
         tree.store.read(move |it| Ok((it.release(&key)?, it.live_releases()?))).await?;
     for rival in live.iter().filter(|it| it.is_watchable() && share_a_target(&published, it)) {
-        release::look(&tree, &rival.key).await?;
+        watch::glance(&tree, &rival.owner()).await;
     }
     Ok(())
 }

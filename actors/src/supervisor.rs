@@ -19,6 +19,9 @@ const CALM: Duration = Duration::from_secs(60);
 /// Longer than a keeper takes to end a tree that ignores TERM.
 pub(crate) const STOP_LIMIT: Duration = Duration::from_secs(10);
 
+/// An error fails the actor, and so has it restarted.
+pub(crate) type Handled<T = ()> = Result<T, ActorProcessingErr>;
+
 /// An actor that there is one of for each id.
 pub(crate) trait Child: Actor<Arguments = (Arc<Tree>, Self::Id)> + Default {
     type Id: Clone + Eq + Hash + Display + Send + Sync + 'static;
@@ -91,7 +94,7 @@ impl<A: Child> Actor for Supervisor<A> {
         &self,
         myself: ActorRef<Self::Msg>,
         tree: Arc<Tree>,
-    ) -> Result<Self::State, ActorProcessingErr> {
+    ) -> Handled<Self::State> {
         let directory = A::directory(&tree);
         directory.live.clear();
         *directory.supervisor.write().expect("no holder panics") = Some(myself);
@@ -108,7 +111,7 @@ impl<A: Child> Actor for Supervisor<A> {
         myself: ActorRef<Self::Msg>,
         message: Self::Msg,
         state: &mut Self::State,
-    ) -> Result<(), ActorProcessingErr> {
+    ) -> Handled {
         match message {
             SupervisorMsg::Deliver(id, message) => {
                 let directory = A::directory(&state.tree);
@@ -129,7 +132,7 @@ impl<A: Child> Actor for Supervisor<A> {
         myself: ActorRef<Self::Msg>,
         event: SupervisionEvent,
         state: &mut Self::State,
-    ) -> Result<(), ActorProcessingErr> {
+    ) -> Handled {
         let (child, failure) = match event {
             SupervisionEvent::ActorTerminated(child, ..) => (child, None),
             SupervisionEvent::ActorFailed(child, cause) => (child, Some(cause)),
@@ -145,11 +148,7 @@ impl<A: Child> Actor for Supervisor<A> {
         Ok(())
     }
 
-    async fn post_stop(
-        &self,
-        myself: ActorRef<Self::Msg>,
-        _: &mut Self::State,
-    ) -> Result<(), ActorProcessingErr> {
+    async fn post_stop(&self, myself: ActorRef<Self::Msg>, _: &mut Self::State) -> Handled {
         myself.stop_children_and_wait(None, Some(STOP_LIMIT)).await;
         Ok(())
     }

@@ -6,20 +6,19 @@ use std::sync::{Arc, Weak};
 use std::time::Duration;
 
 use dashmap::DashMap;
+use ractor::{ActorRef, Message};
 use tokio::sync::{Mutex, Notify, OwnedMutexGuard, oneshot};
+use tokio_util::task::AbortOnDropHandle;
 use workspace_core::faults::Faults;
 use workspace_core::model::Owner;
 use workspace_core::rules::{Command, Origin, Receipt, Request};
 use workspace_core::store::Store;
 use workspace_core::{Code, Error, Machine, Result, space};
 
-use crate::chat::ChatSession;
 use crate::chats::Turns;
-use crate::entity::EntityMsg;
+use crate::entity::{EntityActor, EntityMsg};
 use crate::pool::WorkerPool;
-use crate::release::ReleaseActor;
 use crate::repo::RepoActor;
-use crate::requirement::RequirementActor;
 use crate::supervisor::Directory;
 use crate::upkeep;
 
@@ -32,9 +31,7 @@ pub(crate) struct Tree {
     pub faults: Faults,
     /// While it is off, no pool takes a job.
     pub dispatch: AtomicBool,
-    pub requirements: Directory<RequirementActor>,
-    pub releases: Directory<ReleaseActor>,
-    pub chats: Directory<ChatSession>,
+    pub entities: Directory<EntityActor>,
     pub turns: Turns,
     pub pools: Directory<WorkerPool>,
     pub repos: Directory<RepoActor>,
@@ -52,9 +49,7 @@ impl Tree {
             store,
             faults,
             dispatch: AtomicBool::new(true),
-            requirements: Directory::default(),
-            releases: Directory::default(),
-            chats: Directory::default(),
+            entities: Directory::default(),
             turns: Turns::default(),
             pools: Directory::default(),
             repos: Directory::default(),
@@ -64,19 +59,11 @@ impl Tree {
         }
     }
 
-    pub fn tell(&self, owner: &Owner, message: EntityMsg) {
-        match owner {
-            Owner::Requirement(key) => self.requirements.tell(key, message),
-            Owner::Release(key) => self.releases.tell(key, message),
-            Owner::Chat(key) => self.chats.tell(key, message),
-        }
-    }
-
     /// Has the entity's actor apply a command, and returns once that is committed.
     pub async fn send(&self, owner: &Owner, command: Command, origin: Origin) -> Result<Receipt> {
         let (reply, receipt) = oneshot::channel();
         let request = Request { owner: owner.clone(), command, origin };
-        self.tell(owner, EntityMsg::Transition(Box::new(request), reply));
+        self.entities.tell(owner, EntityMsg::Transition(Box::new(request), reply));
         let receipt = tokio::time::timeout(CALL_LIMIT, receipt).await;
         receipt
             .ok()
@@ -119,6 +106,22 @@ impl Tree {
         };
         floor.lock_owned().await
     }
+}
+
+/// A task that stops when its handle is dropped.
+pub(crate) fn errand(work: impl Future<Output = ()> + Send + 'static) -> AbortOnDropHandle<()> {
+    AbortOnDropHandle::new(tokio::spawn(work))
+}
+
+pub(crate) fn alarm<M: Message>(
+    actor: ActorRef<M>,
+    wait: Duration,
+    message: M,
+) -> AbortOnDropHandle<()> {
+    errand(async move {
+        tokio::time::sleep(wait).await;
+        let _ = actor.cast(message);
+    })
 }
 
 /// A bug may strike every time, so it gets few tries.

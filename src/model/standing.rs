@@ -91,6 +91,7 @@ impl Block {
             ReviewRounds => &[WayOn::Rounds, WayOn::Waive],
             CheckRounds | BugRounds | ConflictRounds | RunCap | Budget => &[WayOn::Rounds],
             RedTarget | Secret => &[WayOn::Retry, WayOn::Waive],
+            Prerequisite => &[],
             _ => &[WayOn::Retry],
         }
     }

@@ -3,6 +3,7 @@
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
+use super::release::Desk;
 use super::{State, job, release, requirement, text};
 use crate::model::*;
 use crate::{Code, Error, Result};
@@ -52,10 +53,10 @@ fn apply(state: &mut State, approval: &Approval, response: Value) -> Result<()> 
             requirement::settle_blocker(requirement, ledger, &approval.subject, response)?;
         }
         Subject::TestCommandMissing { repos, .. } => {
-            release::supply_command(state, repos, typed(approval, response)?)?;
+            release::supply_command(&mut Desk::of(state)?, repos, typed(approval, response)?)?;
         }
         Subject::PublishConfirmation { test_run } => {
-            release::confirm(state, *test_run, typed(approval, response)?)?;
+            release::confirm(&mut Desk::of(state)?, *test_run, typed(approval, response)?)?;
         }
         Subject::ProviderPermission { .. } => {
             // The run that asked reads the decision from the approval.

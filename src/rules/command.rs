@@ -141,6 +141,8 @@ pub enum JobCommand {
     End {
         run: RunId,
         end: RunEnd,
+        /// How much of the job's steering reached the agent.
+        told: usize,
     },
     Cancel {
         reason: String,

@@ -5,6 +5,7 @@ use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 use super::ledger::next;
+use super::release::Desk;
 use super::{JobCommand, Ledger, Receipt, State, agents, chat, release, requirement, text};
 use crate::model::*;
 use crate::{Code, Error, Result};
@@ -60,11 +61,12 @@ pub(super) fn apply(
         }
         // A cancelled run has still cost what it cost.
         JobCommand::Used { run, usage } => run_mut(&mut state.ledger, run)?.usage = usage,
-        JobCommand::End { run, end } => {
-            if current(run).is_ok() {
-                ended(state, &job, run, end)?;
-            }
+        JobCommand::End { run, .. } if current(run).is_err() => {}
+        JobCommand::End { end: RunEnd::Output(_), told, .. } if told < job.steering.len() => {
+            let message = "The agent finished before it was steered, so it goes on".into();
+            resume_later(&mut state.ledger, &job, message);
         }
+        JobCommand::End { run, end, .. } => ended(state, &job, run, end)?,
         JobCommand::Cancel { reason } => {
             let reason = text::required("reason", &reason)?;
             if !job.is_open() {
@@ -72,12 +74,8 @@ pub(super) fn apply(
             }
             state.ledger.cancel_job(id, &reason);
             let message = format!("The {} job was cancelled: {reason}", job.kind.words());
-            let block = Block::new(
-                BlockReason::JobCancelled,
-                message,
-                [format!("workspace job retry {id}")],
-            );
-            stop_owner(state, &job, block)?;
+            let next = [format!("workspace job retry {id}")];
+            stop_owner(state, &job, Block::new(BlockReason::JobCancelled, message, next))?;
         }
         JobCommand::Steer { text } => steer(&mut state.ledger, &job, &text)?,
         JobCommand::Retry => retry(state, &job)?,
@@ -192,11 +190,8 @@ fn ended(state: &mut State, job: &Job, run: RunId, end: RunEnd) -> Result<()> {
             let agent = run_mut(ledger, run)?.agent.clone();
             let until =
                 until.unwrap_or(now + UNKNOWN_RESET).max(now + SignedDuration::from_secs(1));
-            resume_later(
-                ledger,
-                job,
-                format!("{agent} has reached its usage limit, until {until:.0}"),
-            );
+            let message = format!("{agent} has reached its usage limit, until {until:.0}");
+            resume_later(ledger, job, message);
             ledger.pauses.retain(|it| it.agent != agent);
             ledger.pauses.push(Pause { agent, until });
         }
@@ -208,7 +203,9 @@ fn ended(state: &mut State, job: &Job, run: RunId, end: RunEnd) -> Result<()> {
             state.ledger.cancel_job(job.id, "the code changed under it");
             match &job.owner {
                 Owner::Requirement(key) => requirement::moved(state, key, job.part())?,
-                Owner::Release(_) => release::moved(state)?,
+                Owner::Release(_) => {
+                    release::go_stale(&mut Desk::of(state)?, "the release branch changed")
+                }
                 Owner::Chat(_) => {}
             }
         }
@@ -294,12 +291,12 @@ fn stop_owner(state: &mut State, job: &Job, block: Block) -> Result<()> {
         Owner::Requirement(key) => {
             let (requirement, ledger) = state.requirement_mut(key)?;
             requirement::block(requirement, ledger, block.of(job.part()));
-            Ok(())
         }
-        Owner::Release(_) => release::stopped(state, block),
+        Owner::Release(_) => release::stopped(&mut Desk::of(state)?, block),
         // The message shows its error, and the next one gets its turn.
-        Owner::Chat(_) => Ok(()),
+        Owner::Chat(_) => {}
     }
+    Ok(())
 }
 
 fn steer(ledger: &mut Ledger, job: &Job, text: &str) -> Result<()> {
@@ -328,7 +325,7 @@ fn retry(state: &mut State, job: &Job) -> Result<()> {
             requirement::unblock(requirement, ledger, Default::default())
         }
         Owner::Release(_) if state.release.as_ref().is_some_and(|it| blocks(&it.block)) => {
-            release::retry(state)
+            release::unblock(&mut Desk::of(state)?, Default::default())
         }
         Owner::Chat(_) if chat::can_retry(job) => chat::retry(state, job),
         Owner::Chat(_) => Err(refusal(job, "has not failed, so it cannot be retried")),

@@ -24,7 +24,7 @@ pub struct Ledger {
     pub pauses: Vec<Pause>,
     /// Every requirement that one here comes after, directly or not. Read only.
     pub prerequisites: Vec<Requirement>,
-    /// What each requirement with a budget has used. Read only.
+    /// What each requirement with a budget has used, with its work chats and releases. Read only.
     pub used: Vec<(Key, Usage)>,
     /// The uploaded files that the command names. Read only.
     pub uploads: Vec<Attachment>,
@@ -94,12 +94,6 @@ impl Ledger {
         }
     }
 
-    /// Stops an entity, and says why.
-    pub(super) fn block(&mut self, owner: &Owner, slot: &mut Option<Block>, block: Block) {
-        self.record(owner, &format!("{}.blocked", owner.noun()), &block.message);
-        *slot = Some(block);
-    }
-
     /// Its open job; of several, one that runs.
     pub(super) fn job_of(&self, owner: &Owner) -> Option<&Job> {
         let open = self.jobs.iter().filter(|it| it.owner == *owner && it.is_open());
@@ -137,6 +131,10 @@ impl Ledger {
 
     pub(super) fn open_jobs(&self, owner: &Owner) -> Vec<Job> {
         self.jobs.iter().filter(|it| it.owner == *owner && it.is_open()).cloned().collect()
+    }
+
+    pub(super) fn open_jobs_mut(&mut self, owner: Owner) -> impl Iterator<Item = &mut Job> {
+        self.jobs.iter_mut().filter(move |it| it.owner == owner && it.is_open())
     }
 
     pub(super) fn enqueue(&mut self, owner: &Owner, kind: JobKind, priority: u32) -> &mut Job {
@@ -185,13 +183,9 @@ impl Ledger {
         self.stop_job(id, JobStatus::Cancelled, RunStatus::Cancelled);
         let Ok(job) = self.job(id) else { return };
         job.error = Some(Error::new(Code::WrongState, format!("Cancelled: {reason}")));
-        let (owner, kind) = (job.owner.clone(), job.kind.words());
-        self.record_about(
-            &owner,
-            "job.cancelled",
-            id.0,
-            format!("Cancelled the {kind} job: {reason}"),
-        );
+        let message = format!("Cancelled the {} job: {reason}", job.kind.words());
+        let owner = job.owner.clone();
+        self.record_about(&owner, "job.cancelled", id.0, message);
     }
 
     /// Queues a stopped job again, with a full set of attempts and its session.
@@ -311,12 +305,8 @@ impl Ledger {
         let version = earlier.map(|it| it.version).max().unwrap_or(0) + 1;
         let verdict = passed.map_or("", |passed| if passed { ": passed" } else { ": failed" });
         let words = kind.to_string().replace('_', " ");
-        self.record_about(
-            owner,
-            "artifact.created",
-            id.0,
-            format!("Saved {words} v{version}{verdict}"),
-        );
+        let message = format!("Saved {words} v{version}{verdict}");
+        self.record_about(owner, "artifact.created", id.0, message);
         self.artifacts.push(Artifact {
             id,
             owner: owner.clone(),

@@ -29,8 +29,12 @@ pub fn notices(before: &State, after: &State) -> Vec<Notice> {
     if let (Some(was), Some(it)) = (&before.release, &after.release) {
         let new = it.block.as_ref().filter(|_| was.block != it.block);
         notices.extend(new.and_then(|block| blocked(&it.owner(), block)));
-        let left_stale =
-            |it: &Release| it.status == ReleaseStatus::Stale && it.standing.health == Health::Idle;
+        // While a member is being reworked, there is nothing to integrate yet.
+        let left_stale = |it: &Release| {
+            it.status == ReleaseStatus::Stale
+                && it.members_ready
+                && it.standing.health == Health::Idle
+        };
         if left_stale(it) && !left_stale(was) {
             notices.push(Notice {
                 kind: NoticeKind::Stale,

@@ -119,18 +119,11 @@ pub fn configure(
 ) -> Result<Settings> {
     let mut settings = before.clone();
     let (noun, name, _) = change.subject();
-    let check_unused = |verb: &str| match user {
-        None => Ok(()),
-        Some(user) => Err(Error::new(
-            Code::InUse,
-            format!(
-                "The {noun} `{name}` cannot be {verb}: the {} `{}` uses it.",
-                user.noun(),
-                user.key()
-            ),
-        )
-        .entity(noun, &name)
-        .next(user.command("show"))),
+    let check_unused = |verb: &str| {
+        let Some(user) = user else { return Ok(()) };
+        let uses = format!("the {} `{}` uses it", user.noun(), user.key());
+        let message = format!("The {noun} `{name}` cannot be {verb}: {uses}.");
+        Err(Error::new(Code::InUse, message).entity(noun, &name).next(user.command("show")))
     };
     match change {
         SettingsChange::AddRepo(repo) => {
@@ -249,12 +242,29 @@ fn set_text(what: &str, slot: &mut Option<String>, new: Option<String>) -> Resul
     Ok(())
 }
 
+fn set_count(what: &str, slot: &mut u32, new: Option<u32>) -> Result<()> {
+    *slot = text::positive(what, new.unwrap_or(*slot))?;
+    Ok(())
+}
+
+/// A command line that is started without a shell.
+fn set_command(what: &str, slot: &mut Option<String>, new: Option<String>) -> Result<()> {
+    set_text(what, slot, new)?;
+    let problem = match slot.as_deref().map(shell_words::split) {
+        Some(Err(cause)) => format!("is not valid: {cause}"),
+        Some(Ok(words)) if words.is_empty() => "names no program".into(),
+        _ => return Ok(()),
+    };
+    Err(Error::invalid(format!("The {what} {problem}.")))
+}
+
 impl RepoFields {
     pub fn apply(self, mut repo: Repo) -> Result<Repo> {
         set_text("setup command", &mut repo.setup, self.setup)?;
         set_text("check command", &mut repo.check, self.check)?;
         set_text("test command", &mut repo.test, self.test)?;
         set_text("folder", &mut repo.copy_from, self.copy_from)?;
+        set_count("number of test runs", &mut repo.parallel_tests, self.parallel_tests)?;
         let remote = self.remote.unwrap_or(repo.remote);
         if remote.parse::<RepoName>().is_err() {
             return Err(Error::invalid(format!("{remote:?} is not a valid name for a remote.")));
@@ -284,10 +294,6 @@ impl RepoFields {
             squash: self.squash.unwrap_or(repo.squash),
             sandbox: self.sandbox.unwrap_or(repo.sandbox),
             writable,
-            parallel_tests: text::positive(
-                "number of test runs",
-                self.parallel_tests.unwrap_or(repo.parallel_tests),
-            )?,
             toolchain: self.toolchain.unwrap_or(repo.toolchain),
             ..repo
         })
@@ -304,20 +310,16 @@ impl AgentFields {
             }
             Some(name) => agent.fallback = Some(settings.agent(&name.parse()?)?.name.clone()),
         }
-        set_text("command", &mut agent.command, self.command)?;
+        set_command("command", &mut agent.command, self.command)?;
         set_text("model", &mut agent.model, self.model)?;
         set_text("test command", &mut agent.test, self.test)?;
         set_text("system prompt", &mut agent.system_prompt, self.system_prompt)?;
-        match agent.command.as_deref().map(shell_words::split) {
-            Some(Err(cause)) => {
-                return Err(Error::invalid(format!("The command is not valid: {cause}.")));
+        match (agent.provider, &agent.command) {
+            (Provider::Command, None) => {
+                let error = Error::invalid("A `command` agent needs a command.");
+                return Err(error.next("Add --command CMD."));
             }
-            None if agent.provider == Provider::Command => {
-                return Err(
-                    Error::invalid("A `command` agent needs a command.").next("Add --command CMD.")
-                );
-            }
-            None if agent.provider == Provider::Acp => {
+            (Provider::Acp, None) => {
                 return Err(Error::invalid("An `acp` agent needs a command.")
                     .next("Add one, such as --command 'opencode acp'."));
             }
@@ -335,50 +337,23 @@ impl AgentFields {
 }
 
 impl PoolFields {
-    fn apply(self, pool: Pool, settings: &Settings) -> Result<Pool> {
+    fn apply(self, mut pool: Pool, settings: &Settings) -> Result<Pool> {
         let agent = match self.agent.as_deref() {
             None => pool.agent,
             Some("") => None,
             Some(name) => Some(agents::able(settings, &name.parse()?, pool.role)?.name.clone()),
         };
-        let mut launcher = pool.launcher.clone();
-        set_text("launcher", &mut launcher, self.launcher)?;
-        match launcher.as_deref().map(shell_words::split) {
-            Some(Err(cause)) => {
-                return Err(Error::invalid(format!("The launcher is not valid: {cause}.")));
-            }
-            Some(Ok(words)) if words.is_empty() => {
-                return Err(Error::invalid("The launcher names no program."));
-            }
-            _ => {}
-        }
-        Ok(Pool {
-            launcher,
-            role: pool.role,
-            agent,
-            parallelism: text::positive(
-                "parallelism",
-                self.parallelism.unwrap_or(pool.parallelism),
-            )?,
-            max_workers: text::positive(
-                "number of workers",
-                self.max_workers.unwrap_or(pool.max_workers),
-            )?,
-            enabled: self.enabled.unwrap_or(pool.enabled),
-        })
+        set_command("launcher", &mut pool.launcher, self.launcher)?;
+        set_count("parallelism", &mut pool.parallelism, self.parallelism)?;
+        set_count("number of workers", &mut pool.max_workers, self.max_workers)?;
+        Ok(Pool { agent, enabled: self.enabled.unwrap_or(pool.enabled), ..pool })
     }
 }
 
 impl PolicyFields {
-    fn apply(self, policy: Policy) -> Result<Policy> {
-        Ok(Policy {
-            max_rounds: text::positive(
-                "number of rounds",
-                self.max_rounds.unwrap_or(policy.max_rounds),
-            )?,
-            passes: text::positive("number of passes", self.passes.unwrap_or(policy.passes))?,
-            max_severity: self.max_severity.unwrap_or(policy.max_severity),
-            ..policy
-        })
+    fn apply(self, mut policy: Policy) -> Result<Policy> {
+        set_count("number of rounds", &mut policy.max_rounds, self.max_rounds)?;
+        set_count("number of passes", &mut policy.passes, self.passes)?;
+        Ok(Policy { max_severity: self.max_severity.unwrap_or(policy.max_severity), ..policy })
     }
 }

@@ -171,7 +171,7 @@ fn prerequisites(reader: &Reader, state: &State, command: &Command) -> Result<Ve
 fn used(reader: &Reader, state: &State, command: &Command) -> Result<Vec<(Key, Usage)>> {
     let updated = matches!(command, Command::Requirement(RequirementCommand::Update(_)));
     let bounded = state.requirements.iter().filter(|it| updated || it.budget != Budget::default());
-    bounded.map(|it| Ok((it.key.clone(), reader.usage(&it.owner())?))).collect()
+    bounded.map(|it| Ok((it.key.clone(), reader.usage_with(&it.key)?))).collect()
 }
 
 fn last_ids(connection: &Connection) -> Result<LastIds> {

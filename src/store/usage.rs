@@ -19,7 +19,7 @@ pub struct UsageFilter {
     pub since: Option<Date>,
     /// The last day that counts.
     pub until: Option<Date>,
-    /// Its runs, and those of the releases that hold it.
+    /// Its runs, and those of its work chats and of the releases that hold it.
     pub requirement: Option<Key>,
     pub agent: Option<AgentName>,
 }
@@ -60,6 +60,12 @@ impl Reader<'_> {
         Ok((Page { items, next }, total))
     }
 
+    /// What counts against a requirement's budget.
+    pub(super) fn usage_with(&self, key: &Key) -> Result<Usage> {
+        let filter = UsageFilter { requirement: Some(key.clone()), ..UsageFilter::default() };
+        Ok(self.usage_rows(&filter, "'total'", "", Timestamp::now())?.remove(0).usage)
+    }
+
     fn usage_rows(
         &self,
         filter: &UsageFilter,
@@ -72,6 +78,8 @@ impl Reader<'_> {
         let owned = match requirement {
             Some(_) => {
                 "owner IN (SELECT 'requirement:' || key FROM requirements WHERE id = ?5
+                UNION SELECT 'chat:' || key FROM chats
+                WHERE body ->> 'requirement' = (SELECT key FROM requirements WHERE id = ?5)
                 UNION SELECT 'release:' || key FROM release_members JOIN releases ON id = release
                 WHERE requirement = ?5)"
             }

@@ -137,6 +137,8 @@ fn a_cancelled_prerequisite_blocks_until_it_is_dropped() {
     world.approve_designs("pay");
     world.ok("req cancel base --reason dropped");
     assert_contains(&world.blocked("pay", "prerequisite")["next"], "--no-after");
+    assert_contains(&world.refused("req unblock pay", "wrong_state")["next"], "--no-after");
+    assert_eq!(world.requirement("pay")["ways_on"], json!([]));
     world.ok("req update pay --no-after");
     world.publish("pay");
 }

@@ -20,6 +20,7 @@ mod scope;
 mod setups;
 mod stale;
 mod test_runs;
+mod ways_on;
 
 use harness::*;
 

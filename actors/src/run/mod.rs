@@ -2,11 +2,13 @@
 
 mod conduct;
 mod converse;
+mod listen;
 
 use std::collections::HashSet;
 use std::sync::Arc;
+use std::sync::atomic::AtomicUsize;
 
-use ractor::{Actor, ActorProcessingErr, ActorRef};
+use ractor::{Actor, ActorRef};
 use serde_json::json;
 use tokio::sync::mpsc;
 use tokio_util::sync::CancellationToken;
@@ -16,9 +18,12 @@ use workspace_core::model::*;
 use workspace_core::provider::Control;
 use workspace_core::rules::{Command, JobCommand, Receipt};
 
-use crate::tree::Tree;
+use crate::supervisor::Handled;
+use crate::tree::{Tree, errand};
 
 pub(crate) struct RunActor;
+
+type Controls = mpsc::UnboundedReceiver<Control>;
 
 #[derive(Clone)]
 pub(crate) struct Claim {
@@ -26,6 +31,9 @@ pub(crate) struct Claim {
     pub owner: Owner,
     pub job: JobId,
     pub run: RunId,
+    pub cancel: CancellationToken,
+    /// How much of its job's steering has reached the agent.
+    pub told: Arc<AtomicUsize>,
 }
 
 pub(crate) enum RunMsg {
@@ -37,12 +45,11 @@ pub(crate) enum RunMsg {
 
 pub(crate) struct RunState {
     claim: Claim,
-    cancel: CancellationToken,
     controls: mpsc::UnboundedSender<Control>,
     work: AbortOnDropHandle<()>,
     timed: HashSet<ApprovalId>,
     delivered: HashSet<ApprovalId>,
-    /// How much of its job's steering the run has been given.
+    /// How much of its job's steering has been put into `controls`.
     steered: usize,
 }
 
@@ -57,27 +64,15 @@ impl Actor for RunActor {
     type State = RunState;
     type Arguments = Claim;
 
-    async fn pre_start(
-        &self,
-        myself: ActorRef<RunMsg>,
-        claim: Claim,
-    ) -> Result<RunState, ActorProcessingErr> {
-        let cancel = CancellationToken::new();
+    async fn pre_start(&self, myself: ActorRef<RunMsg>, claim: Claim) -> Handled<RunState> {
         let (controls, inbox) = mpsc::unbounded_channel();
-        let conduct = conduct::conduct(claim.clone(), inbox, cancel.clone());
-        let work = AbortOnDropHandle::new(tokio::spawn(async move {
+        let conduct = conduct::conduct(claim.clone(), inbox);
+        let work = errand(async move {
             conduct.await;
             myself.stop(None);
-        }));
-        Ok(RunState {
-            claim,
-            cancel,
-            controls,
-            work,
-            timed: HashSet::new(),
-            delivered: HashSet::new(),
-            steered: 0,
-        })
+        });
+        let (timed, delivered) = Default::default();
+        Ok(RunState { claim, controls, work, timed, delivered, steered: 0 })
     }
 
     async fn handle(
@@ -85,8 +80,8 @@ impl Actor for RunActor {
         myself: ActorRef<RunMsg>,
         message: RunMsg,
         state: &mut RunState,
-    ) -> Result<(), ActorProcessingErr> {
-        let Claim { tree, owner, job, run } = state.claim.clone();
+    ) -> Handled {
+        let Claim { tree, owner, job, run, .. } = state.claim.clone();
         tree.faults.reach(format_args!("actor run:{}", owner.key()))?;
         match message {
             RunMsg::Changed => {
@@ -95,7 +90,7 @@ impl Actor for RunActor {
                     .read(move |it| Ok((it.get::<Job>(job.0)?, it.questions_of(&owner, run)?)))
                     .await?;
                 if job.active_run() != Some(run) {
-                    state.cancel.cancel();
+                    state.claim.cancel.cancel();
                 }
                 for text in job.steering.into_iter().skip(state.steered) {
                     state.steered += 1;
@@ -112,12 +107,8 @@ impl Actor for RunActor {
         Ok(())
     }
 
-    async fn post_stop(
-        &self,
-        _: ActorRef<RunMsg>,
-        state: &mut RunState,
-    ) -> Result<(), ActorProcessingErr> {
-        state.cancel.cancel();
+    async fn post_stop(&self, _: ActorRef<RunMsg>, state: &mut RunState) -> Handled {
+        state.claim.cancel.cancel();
         Ok((&mut state.work).await?)
     }
 }

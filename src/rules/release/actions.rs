@@ -43,8 +43,8 @@ pub fn refusal(it: &Release, action: ReleaseAction) -> Option<&'static str> {
         _ if it.status == ReleaseStatus::Published => Some("has been published"),
         _ if it.status == ReleaseStatus::Cancelled => Some("was cancelled"),
         Unblock => unless(blocked, "is not blocked"),
-        // A partial publish may be given up only once reconciling it has failed too.
-        Cancel => unless(!it.is_locked() || blocked && !confirmed, locked),
+        // A partial publish may be given up once a reconcile has taken back its "yes".
+        Cancel => unless(!it.is_locked() || !confirmed, locked),
         AddRequirement => unless(!it.is_locked(), locked),
         RemoveRequirement | Fold | DropCulprits if it.is_locked() => Some(locked),
         DropCulprits if it.culprits.is_empty() => Some("has no culprit"),
@@ -60,6 +60,7 @@ pub fn refusal(it: &Release, action: ReleaseAction) -> Option<&'static str> {
         ),
         Publish if confirmed => None,
         Integrate | Test if confirmed && it.is_locked() => Some(locked),
+        DryRun if it.awaits_merge() => Some(locked),
         _ if it.members.is_empty() => Some("has no requirements"),
         _ if !it.members_ready => Some("has a requirement that is not finished"),
         Integrate => None,
@@ -77,13 +78,28 @@ pub fn refusal(it: &Release, action: ReleaseAction) -> Option<&'static str> {
 pub(super) fn check(it: &Release, action: ReleaseAction) -> Result<()> {
     let Some(why) = refusal(it, action) else { return Ok(()) };
     let verb = action.to_string().replace('-', " ");
-    let must_integrate = !it.is_locked()
-        && it.build != ReleaseStatus::Integrated
-        && refusal(it, ReleaseAction::Integrate).is_none();
     Err(Error::new(Code::WrongState, format!("Cannot {verb}: `{}` {why}.", it.key))
         .entity("release", &it.key)
         .state(it.status)
-        .next(it.owner().command(if must_integrate { "integrate" } else { "show" })))
+        .next(instead(it, action)))
+}
+
+/// What leads on from a refusal.
+fn instead(it: &Release, refused: ReleaseAction) -> String {
+    use ReleaseAction::*;
+    let (run, allows) = (|verb| it.owner().command(verb), |action| refusal(it, action).is_none());
+    let has_request = it.repos.iter().any(|it| it.published.is_none() && it.has_live_request());
+    match &it.block {
+        _ if has_request && it.confirmation.is_some() => {
+            format!("Merge or close its pull requests. To look at them now: {}", run("publish"))
+        }
+        _ if refused == Cancel && allows(Reconcile) => {
+            format!("To give up the rest, cancel it after: {}", run("reconcile"))
+        }
+        Some(block) => block.next.join("\n"),
+        None if it.build != ReleaseStatus::Integrated && allows(Integrate) => run("integrate"),
+        None => run("show"),
+    }
 }
 
 pub(super) fn of(command: &ReleaseCommand) -> Option<ReleaseAction> {

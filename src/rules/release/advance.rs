@@ -18,6 +18,9 @@ pub(in crate::rules) fn advance(state: &mut State) -> Result<()> {
         integration::check_fresh(desk);
         testing::sync_commands(desk);
     }
+    if desk.over_budget().is_none() {
+        desk.release.block.take_if(|it| it.reason == BlockReason::Budget);
+    }
     queue::take_place(desk);
     if desk.release.block.is_none() && !desk.ledger.is_working(&desk.release.owner()) {
         start_next(desk);
@@ -40,7 +43,7 @@ fn start_next(desk: &mut Desk) {
         return conflicts::go_on(desk);
     }
     if integration::needs_review(release) {
-        desk.ledger.enqueue(&release.owner(), JobKind::FinalReview, release.priority);
+        desk.enqueue(JobKind::FinalReview);
         return;
     }
     if release.stage == Some(ReleaseStage::PendingTest) {

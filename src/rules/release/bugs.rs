@@ -3,7 +3,7 @@
 use super::{Desk, testing};
 use crate::model::*;
 use crate::rules::ledger::next;
-use crate::rules::{requirement, review, text};
+use crate::rules::{requirement, text};
 use crate::{Code, Error, Result};
 
 /// Rounds of fixing and retesting before a person is asked.
@@ -65,7 +65,7 @@ pub(super) fn reported(desk: &mut Desk, agent: &AgentName, output: TestOutput) -
     testing::conclude(desk, status, agent.as_str(), &output.report);
     for bug in filed {
         let message = format!("Bug in {} ({}): {}", bug.requirement, bug.repo, bug.title);
-        desk.ledger.record_about(&desk.release.owner(), "bug.opened", bug.id.0, message);
+        desk.record_about("bug.opened", bug.id.0, message);
         desk.ledger.bugs.push(bug);
     }
     Ok(())
@@ -140,9 +140,8 @@ pub(super) fn dismiss(desk: &mut Desk, id: BugId, reason: String) -> Result<()> 
     bug.status = BugStatus::Dismissed;
     bug.dismissal = Some(reason.clone());
     let (key, what) = (bug.requirement.clone(), format!("bug {id} ({})", bug.title));
-    let owner = desk.release.owner();
-    desk.ledger.record_about(&owner, "bug.dismissed", id.0, format!("Dismissed {what}"));
-    desk.release.waivers.push(review::waive(desk.ledger, &owner, what, reason));
+    desk.record_about("bug.dismissed", id.0, format!("Dismissed {what}"));
+    desk.waive(what, reason);
     let unconfirmed = desk.release.confirmation.is_none();
     desk.release.block.take_if(|it| {
         unconfirmed && matches!(it.reason, BlockReason::BugRounds | BlockReason::PartlyPublished)

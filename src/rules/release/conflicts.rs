@@ -99,14 +99,14 @@ fn describe(repo: &ReleaseRepo, conflict: &Conflict) -> String {
 
 /// Starts the next thing that a release which is not integrated needs.
 pub(super) fn go_on(desk: &mut Desk) {
-    let release = &desk.release;
-    match release.resolving.next {
+    match desk.release.resolving.next {
         None => integration::start(desk, Rebuild::Clean),
         Some(ResolvingStep::Take) => integration::start(desk, Rebuild::Resolved),
         Some(ResolvingStep::Write) => {
-            let job =
-                desk.ledger.enqueue(&release.owner(), JobKind::ResolveConflict, release.priority);
-            job.session = release.resolving.session.clone();
+            let session = desk.release.resolving.session.clone();
+            if let Some(job) = desk.enqueue(JobKind::ResolveConflict) {
+                job.session = session;
+            }
         }
     }
 }
@@ -118,11 +118,8 @@ pub(super) fn resolved(desk: &mut Desk, job: &Job, output: CodingOutput) -> Resu
     desk.release.resolving.next = blocker.is_empty().then_some(ResolvingStep::Take);
     if !blocker.is_empty() {
         let blocker = crate::limits::excerpt(&blocker, crate::limits::EXCERPT_BYTES);
-        hand_over(
-            desk,
-            BlockReason::Conflict,
-            format!("The coder cannot resolve the conflict.\n{blocker}"),
-        );
+        let message = format!("The coder cannot resolve the conflict.\n{blocker}");
+        hand_over(desk, BlockReason::Conflict, message);
     }
     Ok(())
 }

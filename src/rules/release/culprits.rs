@@ -2,7 +2,7 @@
 
 use super::Desk;
 use crate::model::*;
-use crate::rules::{review, text};
+use crate::rules::text;
 
 pub(super) fn found(desk: &mut Desk, blame: Blame, mut on_target: PerRepo<Vec<String>>) {
     let Some(run) = desk.ledger.test_run(desk.release.test_run) else { return };
@@ -18,7 +18,7 @@ pub(super) fn found(desk: &mut Desk, blame: Blame, mut on_target: PerRepo<Vec<St
     desk.release.blamed = blame.culprits.clone();
     run.blame = Some(blame);
     let id = run.id;
-    desk.ledger.record_about(&desk.release.owner(), "test_run.blamed", id.0, message);
+    desk.record_about("test_run.blamed", id.0, message);
 }
 
 /// The block for a run whose `red` repos all fail on their targets too. No member is blamed.
@@ -35,11 +35,8 @@ pub(super) fn red_target(desk: &Desk, run: &TestRun, red: &[&TestedRepo]) -> Opt
         let tests =
             named.iter().map(|it| format!("\n{}: {}", it.repo, text::list(&it.failing_on_target)));
         let message = format!("These tests fail on the target too.{}", tests.collect::<String>());
-        return Some(Block::new(
-            BlockReason::RedTarget,
-            message,
-            [mend, format!("{unblock} --waive REASON")],
-        ));
+        let next = [mend, format!("{unblock} --waive REASON")];
+        return Some(Block::new(BlockReason::RedTarget, message, next));
     }
     let output = |it: &&TestedRepo| {
         let output =
@@ -61,16 +58,11 @@ pub(super) fn red_target(desk: &Desk, run: &TestRun, red: &[&TestedRepo]) -> Opt
 /// Lets exactly the tests that fail on the target too go on failing.
 pub(super) fn waive_target_failures(desk: &mut Desk, reason: &str) {
     let Some(run) = desk.test_run().cloned() else { return };
-    let owner = desk.release.owner();
     for tested in run.repos.iter().filter(|it| !it.failing_on_target.is_empty()) {
         for repo in desk.release.repos.iter_mut().filter(|it| it.repo == tested.repo) {
             repo.waived_tests.extend(tested.failing_on_target.clone());
         }
-        let what = format!(
-            "the failing tests of {} ({})",
-            tested.repo,
-            text::list(&tested.failing_on_target)
-        );
-        desk.release.waivers.push(review::waive(desk.ledger, &owner, what, reason.into()));
+        let tests = text::list(&tested.failing_on_target);
+        desk.waive(format!("the failing tests of {} ({tests})", tested.repo), reason.into());
     }
 }

@@ -36,7 +36,7 @@ pub(super) fn drop_proof(desk: &mut Desk, reason: &str) {
     desk.release.block = None;
 }
 
-pub(super) fn go_stale(desk: &mut Desk, reason: &str) {
+pub(in crate::rules) fn go_stale(desk: &mut Desk, reason: &str) {
     drop_proof(desk, reason);
     if !desk.release.autopilot {
         desk.release.goal = None;

@@ -2,12 +2,12 @@
 
 use super::{Desk, culprits, integration, scope, testing};
 use crate::model::*;
-use crate::rules::Unblock;
-use crate::rules::review::{self, Remedy};
+use crate::rules::review::Remedy;
+use crate::rules::{Unblock, requirement};
 use crate::{Code, Result};
 
 /// An operation or a job has failed for good.
-pub(super) fn stopped(desk: &mut Desk, mut block: Block) {
+pub(in crate::rules) fn stopped(desk: &mut Desk, mut block: Block) {
     let release = &mut *desk.release;
     if release.build == ReleaseStatus::Integrating {
         release.build = ReleaseStatus::Failed;
@@ -25,7 +25,7 @@ pub(super) fn stopped(desk: &mut Desk, mut block: Block) {
     desk.block(block);
 }
 
-pub(super) fn unblock(desk: &mut Desk, how: Unblock) -> Result<()> {
+pub(in crate::rules) fn unblock(desk: &mut Desk, how: Unblock) -> Result<()> {
     let Some(block) = desk.release.block.take() else { return Ok(()) };
     let remedy = Remedy::new(how, &block)?;
     desk.record("release.unblocked", "Unblocked");
@@ -39,14 +39,15 @@ pub(super) fn unblock(desk: &mut Desk, how: Unblock) -> Result<()> {
             culprits::waive_target_failures(desk, &reason)
         }
         (Remedy::Waive(reason), _) => {
-            let what = "the review of what was resolved or committed by hand".into();
-            desk.release.waivers.push(review::waive(
-                desk.ledger,
-                &desk.release.owner(),
-                what,
-                reason,
-            ));
+            desk.waive("the review of what was resolved or committed by hand".into(), reason);
             integration::vouch(desk.release);
+        }
+        (Remedy::Rounds(rounds), BlockReason::Budget) => {
+            for member in desk.requirements.iter_mut() {
+                if requirement::over_budget(member, desk.ledger, &member.owner()).is_some() {
+                    member.runs_over_budget = rounds;
+                }
+            }
         }
         (Remedy::Rounds(rounds), BlockReason::BugRounds) => desk.release.bug_rounds.grant(rounds),
         (Remedy::Rounds(_), BlockReason::RedTarget | BlockReason::BrokenTarget) => {
@@ -64,7 +65,11 @@ pub(super) fn unblock(desk: &mut Desk, how: Unblock) -> Result<()> {
 }
 
 pub(super) fn cancel(desk: &mut Desk, reason: &str) {
-    desk.record("release.cancelled", format!("Cancelled: {reason}"));
+    let open =
+        desk.release.repos.iter().filter(|it| it.published.is_none() && it.has_live_request());
+    let urls = open.filter_map(|it| it.request()?.url.as_ref());
+    let left: String = urls.map(|url| format!("\nClose {url} yourself.")).collect();
+    desk.record("release.cancelled", format!("Cancelled: {reason}{left}"));
     integration::drop_proof(desk, reason);
     desk.release.status = ReleaseStatus::Cancelled;
     desk.release.queue = QueuePlace::Out;

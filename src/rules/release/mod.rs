@@ -17,15 +17,20 @@ use serde_json::Value;
 
 pub use actions::{ReleaseAction, actions, refusal};
 pub(super) use advance::advance;
+pub(super) use integration::go_stale;
+pub(super) use lifecycle::{stopped, unblock};
+pub(super) use publish::confirm;
 pub use queue::share_a_target;
+pub(super) use scope::remove;
+pub(super) use testing::supply_command;
 
 use super::job::parse;
-use super::{Ledger, ReleaseCommand, State, text};
+use super::{Ledger, ReleaseCommand, State, requirement, review, text};
 use crate::model::*;
 use crate::{Error, Result};
 
 /// A release together with everything that its rules may touch.
-struct Desk<'a> {
+pub(super) struct Desk<'a> {
     release: &'a mut Release,
     /// Its members, and any requirement that the command names.
     requirements: &'a mut Vec<Requirement>,
@@ -34,7 +39,7 @@ struct Desk<'a> {
 }
 
 impl<'a> Desk<'a> {
-    fn of(state: &'a mut State) -> Result<Self> {
+    pub(super) fn of(state: &'a mut State) -> Result<Self> {
         let State { release, requirements, rivals, ledger, .. } = state;
         let release = release.as_mut().ok_or_else(|| Error::internal("no release is loaded"))?;
         Ok(Self { release, requirements, rivals, ledger })
@@ -48,12 +53,41 @@ impl<'a> Desk<'a> {
         self.ledger.record(&self.release.owner(), name, message);
     }
 
+    fn record_about(&mut self, name: &str, id: i64, message: String) {
+        self.ledger.record_about(&self.release.owner(), name, id, message);
+    }
+
+    fn waive(&mut self, what: String, reason: String) {
+        self.release.waivers.push(review::waive(self.ledger, &self.release.owner(), what, reason));
+    }
+
+    /// Queues a job, which counts against the budget of every member. Blocks if one is spent.
+    fn enqueue(&mut self, kind: JobKind) -> Option<&mut Job> {
+        let owner = self.release.owner();
+        if let Some(block) = self.over_budget() {
+            self.block(block);
+            return None;
+        }
+        for member in
+            self.requirements.iter_mut().filter(|it| self.release.members.contains(&it.key))
+        {
+            requirement::spend(member, self.ledger);
+        }
+        Some(self.ledger.enqueue(&owner, kind, self.release.priority))
+    }
+
+    fn over_budget(&self) -> Option<Block> {
+        self.members()
+            .find_map(|it| requirement::over_budget(it, self.ledger, &self.release.owner()))
+    }
+
     fn start(&mut self, task: Task) {
         self.ledger.start(&self.release.owner(), task);
     }
 
     fn block(&mut self, block: Block) {
-        self.ledger.block(&self.release.owner(), &mut self.release.block, block);
+        self.record("release.blocked", &block.message);
+        self.release.block = Some(block);
     }
 
     fn command(&self, verb: &str) -> String {
@@ -198,38 +232,4 @@ fn agent_for<'a>(
 ) -> Option<&'a AgentName> {
     let own = release.agent.as_ref().filter(|_| role == Role::Testing);
     own.or_else(|| members(release, loaded).find_map(|it| it.assigned.agent(role)))
-}
-
-pub(super) fn drop_member(state: &mut State, key: &Key) -> Result<()> {
-    if state.release.is_none() { Ok(()) } else { scope::remove(&mut Desk::of(state)?, key) }
-}
-
-pub(super) fn moved(state: &mut State) -> Result<()> {
-    integration::go_stale(&mut Desk::of(state)?, "the release branch changed");
-    Ok(())
-}
-
-pub(super) fn stopped(state: &mut State, block: Block) -> Result<()> {
-    lifecycle::stopped(&mut Desk::of(state)?, block);
-    Ok(())
-}
-
-pub(super) fn retry(state: &mut State) -> Result<()> {
-    lifecycle::unblock(&mut Desk::of(state)?, Default::default())
-}
-
-pub(super) fn supply_command(
-    state: &mut State,
-    missing: &[MissingCommand],
-    response: TestCommandResponse,
-) -> Result<()> {
-    testing::supply_command(&mut Desk::of(state)?, missing, response)
-}
-
-pub(super) fn confirm(
-    state: &mut State,
-    test_run: TestRunId,
-    response: PublishResponse,
-) -> Result<()> {
-    publish::confirm(&mut Desk::of(state)?, test_run, response)
 }

@@ -62,7 +62,7 @@ pub(super) fn verified(desk: &mut Desk) {
     }
 }
 
-pub(super) fn confirm(
+pub(in crate::rules) fn confirm(
     desk: &mut Desk,
     test_run: TestRunId,
     response: PublishResponse,
@@ -80,18 +80,14 @@ pub(super) fn confirm(
         (true, None) => {
             let by = desk.ledger.by.clone();
             desk.release.confirmation = Some(Confirmation::new(Some(test_run), by));
-            desk.record(
-                "release.confirmed",
-                format!("A person confirmed what test run {test_run} tested"),
-            );
+            let message = format!("A person confirmed what test run {test_run} tested");
+            desk.record("release.confirmed", message);
         }
         (false, None) => {
             desk.release.goal = None;
             let why = text::optional("reason", &reason.unwrap_or_default())?;
-            desk.record(
-                "release.refused",
-                format!("A person refused the publish. {why}").trim_end(),
-            );
+            let message = format!("A person refused the publish. {why}");
+            desk.record("release.refused", message.trim_end());
         }
         (false, Some(changes)) => send_back(desk, requirement.as_ref(), changes)?,
     }

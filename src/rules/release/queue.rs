@@ -29,6 +29,16 @@ pub(super) fn take_place(desk: &mut Desk) {
     release.behind = behind;
 }
 
+/// A new member may bring a target at which it is another release's turn.
+pub(super) fn yield_to_heads(desk: &mut Desk) {
+    let leads = |it: &Release| it.queue == QueuePlace::Head;
+    if leads(desk.release)
+        && desk.rivals.iter().any(|it| leads(it) && share_a_target(desk.release, it))
+    {
+        desk.release.queue = QueuePlace::Waiting;
+    }
+}
+
 fn wants_turn(desk: &Desk) -> bool {
     let release = &desk.release;
     if release.awaits_merge() {

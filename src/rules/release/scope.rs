@@ -1,6 +1,6 @@
 //! Which requirements, and so which repos, a release holds.
 
-use super::{Desk, integration};
+use super::{Desk, integration, queue};
 use crate::model::*;
 use crate::rules::ledger::next;
 use crate::rules::requirement::{self, RequirementAction};
@@ -86,10 +86,12 @@ pub(super) fn add(desk: &mut Desk, key: &Key) -> Result<()> {
     desk.ledger.record(&member.owner(), "requirement.joined", message);
     desk.release.members.push(key.clone());
     integration::go_stale(desk, &format!("{key} was added"));
-    sync(desk)
+    sync(desk)?;
+    queue::yield_to_heads(desk);
+    Ok(())
 }
 
-pub(super) fn remove(desk: &mut Desk, key: &Key) -> Result<()> {
+pub(in crate::rules) fn remove(desk: &mut Desk, key: &Key) -> Result<()> {
     if !desk.release.members.contains(key) {
         let message = format!("`{key}` is not in the release `{}`.", desk.release.key);
         return Err(Error::new(Code::NotFound, message).next(desk.command("show")));

@@ -3,7 +3,7 @@
 use super::{Desk, agent_for, culprits, integration};
 use crate::model::*;
 use crate::rules::ledger::{Draft, next};
-use crate::rules::{RunTests, agents, reports, review, text};
+use crate::rules::{RunTests, agents, reports, text};
 use crate::{Error, Result};
 
 pub(super) fn request(desk: &mut Desk, tests: RunTests) -> Result<()> {
@@ -110,13 +110,8 @@ pub(super) fn begin(desk: &mut Desk) {
             counts_on_target: None,
         })
     };
-    let repos = desk
-        .release
-        .repos
-        .iter()
-        .filter(|it| it.published.is_none())
-        .filter_map(snapshot)
-        .collect();
+    let unpublished = desk.release.repos.iter().filter(|it| it.published.is_none());
+    let repos = unpublished.filter_map(snapshot).collect();
     let id = TestRunId(next(&mut desk.ledger.last.test_run));
     desk.ledger.test_runs.push(TestRun {
         id,
@@ -133,25 +128,21 @@ pub(super) fn begin(desk: &mut Desk) {
     desk.release.blamed.clear();
     desk.release.resolving = Resolving::default();
     desk.set_stage(ReleaseStage::Testing);
-    desk.ledger.record_about(
-        &desk.release.owner(),
-        "test_run.started",
-        id.0,
-        format!("Test run {id} started"),
-    );
+    desk.record_about("test_run.started", id.0, format!("Test run {id} started"));
 }
 
 pub(super) fn go_on(desk: &mut Desk) {
     let Some(run) = desk.test_run().cloned() else { return };
-    let (owner, priority) = (desk.release.owner(), desk.release.priority);
+    let owner = desk.release.owner();
     let open: Vec<_> =
         run.repos.iter().filter(|it| it.untested.is_none() && !has_run(it)).collect();
     let not_asked = |it: &TestedRepo| {
         desk.release.repo(&it.repo).is_some_and(|it| it.inference == Inference::NotAsked)
     };
     if let Some(repo) = open.iter().find(|it| it.command.is_none() && not_asked(it)) {
-        desk.ledger.enqueue(&owner, JobKind::InferTestCommand, priority).repo =
-            Some(repo.repo.clone());
+        if let Some(job) = desk.enqueue(JobKind::InferTestCommand) {
+            job.repo = Some(repo.repo.clone());
+        }
         return;
     }
     let missing: Vec<_> = open.iter().filter_map(|it| missing(it)).collect();
@@ -190,7 +181,7 @@ fn judge(desk: &mut Desk, run: &TestRun) {
     } else if let Some(block) = culprits::red_target(desk, run, &red) {
         desk.block(block);
     } else {
-        desk.ledger.enqueue(&desk.release.owner(), JobKind::Test, desk.release.priority);
+        desk.enqueue(JobKind::Test);
     }
 }
 
@@ -209,8 +200,7 @@ pub(super) fn conclude(desk: &mut Desk, status: TestRunStatus, author: &str, acc
         Draft { passed: Some(passed), ..Draft::new(ArtifactKind::TestReport, author, text) };
     let report = desk.ledger.write(&owner, draft);
     desk.ledger.test_run(id).into_iter().for_each(|run| run.report = Some(report));
-    desk.ledger.record_about(
-        &owner,
+    desk.record_about(
         &format!("test_run.{status}"),
         run_id.0,
         format!("Test run {run_id} {status}"),
@@ -232,12 +222,7 @@ pub(super) fn void(desk: &mut Desk) {
         run.status = TestRunStatus::Void;
         run.finished_at = Some(now);
         let id = run.id;
-        desk.ledger.record_about(
-            &desk.release.owner(),
-            "test_run.void",
-            id.0,
-            format!("Test run {id} is void"),
-        );
+        desk.record_about("test_run.void", id.0, format!("Test run {id} is void"));
     }
     desk.set_stage(ReleaseStage::PendingTest);
 }
@@ -254,7 +239,7 @@ pub(super) fn tested(desk: &mut Desk, mut results: PerRepo<Tested>) {
         }
     }
     for line in lines {
-        desk.ledger.record_about(&desk.release.owner(), "test_run.result", id.0, line);
+        desk.record_about("test_run.result", id.0, line);
     }
 }
 
@@ -270,12 +255,11 @@ pub(super) fn inferred(desk: &mut Desk, job: &Job, output: InferOutput) -> Resul
     Ok(())
 }
 
-pub(super) fn supply_command(
+pub(in crate::rules) fn supply_command(
     desk: &mut Desk,
     missing: &[MissingCommand],
     response: TestCommandResponse,
 ) -> Result<()> {
-    let owner = desk.release.owner();
     let (named, command, reason) = match response {
         TestCommandResponse::Provide { command, repo } => {
             (repo, Some(text::required("command", &command)?), None)
@@ -286,11 +270,8 @@ pub(super) fn supply_command(
         TestCommandResponse::Block { reason } => {
             let why = text::given("reason", reason)?.unwrap_or_default();
             let next = [desk.command("test") + " --command CMD", desk.command("unblock")];
-            desk.block(Block::new(
-                BlockReason::Declined,
-                format!("A person gave no test command. {why}"),
-                next,
-            ));
+            let message = format!("A person gave no test command. {why}");
+            desk.block(Block::new(BlockReason::Declined, message, next));
             return Ok(());
         }
     };
@@ -309,9 +290,10 @@ pub(super) fn supply_command(
             .clone()
             .map(|command| TestCommand { command, source: CommandSource::UserSupplied });
         repo.untested = reason.clone();
-        if let Some(reason) = reason.clone() {
-            let what = format!("the tests of {}, which is untested", repo.repo);
-            desk.release.waivers.push(review::waive(desk.ledger, &owner, what, reason));
+    }
+    if let Some(reason) = reason {
+        for repo in &chosen {
+            desk.waive(format!("the tests of {repo}, which is untested"), reason.clone());
         }
     }
     // The same command may be given again, once what it needs has been installed.

@@ -65,7 +65,10 @@ pub fn refusal(it: &Requirement, action: RequirementAction) -> Option<&'static s
         WaiveStep => unless(developing && it.steps_left() > 0, "has no step to waive"),
         Comment => unless(it.cycle().is_some() && !it.is_unchanged(), "has no change yet"),
         Accept => unless(it.stage == Some(Stage::PendingAcceptance), "has already been accepted"),
-        Unblock => unless(it.block.is_some(), "is not blocked"),
+        Unblock => match &it.block {
+            Some(block) => unless(!block.ways_on().is_empty(), "waits for a cancelled requirement"),
+            None => Some("is not blocked"),
+        },
         Resume => unless(it.paused, "is not paused"),
         Revise => {
             unless(it.status == Active && it.design.latest.is_some(), "has no design to revise")
@@ -97,9 +100,14 @@ pub fn refusal(it: &Requirement, action: RequirementAction) -> Option<&'static s
 pub(in crate::rules) fn check(it: &Requirement, action: RequirementAction) -> Result<()> {
     let Some(why) = refusal(it, action) else { return Ok(()) };
     let verb = action.to_string().replace('-', " ");
-    let error = Error::new(Code::WrongState, format!("Cannot {verb}: `{}` {why}.", it.key))
-        .entity("requirement", &it.key)
-        .next(it.owner().command("show"));
+    let next = match (&it.block, &it.release) {
+        (_, Some(release)) if it.locked => Owner::Release(release.clone()).command("show"),
+        _ if it.paused => it.owner().command("resume"),
+        (Some(block), _) => block.next.join("\n"),
+        _ => it.owner().command("show"),
+    };
+    let error = Error::new(Code::WrongState, format!("Cannot {verb}: `{}` {why}.", it.key));
+    let error = error.entity("requirement", &it.key).next(next);
     Err(match it.stage.filter(|_| !it.is_closed()) {
         Some(stage) => error.state(stage),
         None => error.state(it.status),

@@ -66,11 +66,8 @@ pub(in crate::rules) fn clarify(
     attachments::attach(it, ledger, &response.attachments)?;
     let ClarificationResponse { description, acceptance_criteria, repos, priority, .. } = response;
     if description.is_some() || acceptance_criteria.is_some() || priority.is_some() {
-        intake::update(
-            it,
-            ledger,
-            Update { description, acceptance_criteria, priority, ..Update::default() },
-        )?;
+        let update = Update { description, acceptance_criteria, priority, ..Update::default() };
+        intake::update(it, ledger, update)?;
     }
     let between_runs = matches!(it.design.work.phase, Phase::Ask(_));
     if between_runs {

@@ -221,13 +221,8 @@ pub(in crate::rules) fn moved(state: &mut State, key: &Key, part: Part) -> Resul
     work.phase = Phase::Commit;
     work.failed_reviews.used += 1;
     if work.failed_reviews.used_up(bound) {
-        out_of_rounds(
-            it,
-            ledger,
-            part,
-            "has not passed, and the code changed under it",
-            it.owner().command("diff"),
-        );
+        let first = it.owner().command("diff");
+        out_of_rounds(it, ledger, part, "has not passed, and the code changed under it", first);
     }
     Ok(())
 }
@@ -253,20 +248,14 @@ pub(in crate::rules) fn settle_blocker(
             let note = text::given("message", message)?;
             ledger.withdraw(&owner, "the work is planned again");
             cycle::begin(it, ledger, Designs { technical_design_id, ..finals }, note);
-            ledger.record(
-                &owner,
-                "requirement.replanned",
-                format!("Cycle {} begins", it.cycles.len()),
-            );
+            let message = format!("Cycle {} begins", it.cycles.len());
+            ledger.record(&owner, "requirement.replanned", message);
         }
         BlockerResponse::Block { message } => {
             let why = text::given("message", message)?.unwrap_or_default();
             let message = format!("A person chose to stop at the coder's blocker. {why}");
-            block(
-                it,
-                ledger,
-                Block::new(BlockReason::Declined, message, [owner.command("unblock")]).of(part),
-            );
+            let declined = Block::new(BlockReason::Declined, message, [owner.command("unblock")]);
+            block(it, ledger, declined.of(part));
         }
     }
     Ok(())

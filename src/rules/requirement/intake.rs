@@ -133,12 +133,9 @@ fn set_content(it: &mut Requirement, ledger: &mut Ledger, update: Update) -> Res
     if let Some(criteria) = update.acceptance_criteria {
         it.criteria = text::criteria(&criteria)?;
     }
-    let owner = it.owner();
     if let Some(priority) = update.priority {
         it.priority = text::positive("priority", priority)?;
-        for job in ledger.jobs.iter_mut().filter(|job| job.owner == owner && job.is_open()) {
-            job.priority = priority;
-        }
+        ledger.open_jobs_mut(it.owner()).for_each(|job| job.priority = priority);
     }
     if let Some(given) = update.labels {
         it.labels = labels(&given)?;

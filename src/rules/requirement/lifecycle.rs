@@ -1,10 +1,10 @@
 //! Starting, stopping and restarting work on a requirement.
 
 use super::{development, leaks, lift, request_changes};
+use crate::Result;
 use crate::model::*;
 use crate::rules::review::{self, Remedy};
 use crate::rules::{Ledger, Unblock};
-use crate::{Code, Error, Result};
 
 /// Lets the engine go as far as `goal`. Asking again also retries an operation that failed.
 pub(super) fn aim(it: &mut Requirement, ledger: &mut Ledger, goal: DevelopmentGoal) {
@@ -91,10 +91,7 @@ pub(super) fn resume(it: &mut Requirement, ledger: &mut Ledger) {
 }
 
 fn hold_jobs(it: &Requirement, ledger: &mut Ledger) {
-    let owner = it.owner();
-    for job in ledger.jobs.iter_mut().filter(|job| job.owner == owner && job.is_open()) {
-        job.held = it.paused;
-    }
+    ledger.open_jobs_mut(it.owner()).for_each(|job| job.held = it.paused);
 }
 
 pub(in crate::rules) fn unblock(
@@ -118,9 +115,6 @@ pub(in crate::rules) fn unblock(
         }
         (Remedy::Rounds(rounds), BlockReason::RunCap) => it.runs.grant(rounds),
         (Remedy::Rounds(rounds), BlockReason::Budget) => it.runs_over_budget = rounds,
-        (_, BlockReason::Prerequisite) => {
-            return Err(Error::new(Code::WrongState, block.message).next(block.next.join("\n")));
-        }
         (Remedy::Rounds(rounds), BlockReason::CheckRounds) => {
             // A person may have mended it, so the check runs first, and at no cost.
             let work = it.work_mut(part);

@@ -25,6 +25,7 @@ pub(super) use analysis::{choose_finals, clarify};
 pub(super) use development::{moved, settle_blocker};
 pub(super) use lifecycle::{send_back, take_in_target, unblock};
 pub(super) use operations::performed;
+pub(super) use spending::{over_budget, spend};
 
 use super::job::parse;
 use super::{Ledger, Receipt, RequirementCommand, State, agents, plan, release, text};
@@ -71,7 +72,9 @@ pub(super) fn apply(
         Unblock(how) => unblock(requirement, ledger, how)?,
         Cancel { reason } => {
             lifecycle::cancel(requirement, ledger, &text::required("reason", &reason)?);
-            release::drop_member(state, key)?;
+            if state.release.is_some() {
+                release::remove(&mut release::Desk::of(state)?, key)?;
+            }
         }
         Archive | Unarchive => lifecycle::toggle_archived(requirement, ledger),
     }
@@ -119,9 +122,8 @@ fn is_authors(kind: JobKind) -> bool {
 
 pub(super) fn block(it: &mut Requirement, ledger: &mut Ledger, block: Block) {
     if it.blocks().all(|known| *known != block) {
-        let mut slot = None;
-        ledger.block(&it.owner(), &mut slot, block);
-        if it.block.is_none() { it.block = slot } else { it.later_blocks.extend(slot) }
+        ledger.record(&it.owner(), "requirement.blocked", &block.message);
+        if it.block.is_none() { it.block = Some(block) } else { it.later_blocks.push(block) }
     }
 }
 

@@ -11,33 +11,47 @@ const RUN_CAP: u32 = 60;
 /// Counts one more job, or blocks. A run under way is not cut short, which would waste it.
 pub(super) fn take_run(it: &mut Requirement, ledger: &mut Ledger) -> bool {
     let owner = it.owner();
-    let more = owner.command("unblock") + " --rounds N";
-    if it.runs.used_up(RUN_CAP) {
+    let capped = it.runs.used_up(RUN_CAP).then(|| {
         let message = format!("It has used its {} agent runs.", it.runs.used);
-        block(it, ledger, Block::new(BlockReason::RunCap, message, [more]));
+        Block::new(BlockReason::RunCap, message, [owner.command("unblock") + " --rounds N"])
+    });
+    if let Some(stop) = capped.or_else(|| over_budget(it, ledger, &owner)) {
+        block(it, ledger, stop);
         return false;
     }
-    if let Some((message, flag)) = overspent(it, ledger) {
-        let Some(left) = it.runs_over_budget.checked_sub(1) else {
-            let next = [format!("{} {flag}", owner.command("update")), more];
-            block(it, ledger, Block::new(BlockReason::Budget, message, next));
-            return false;
-        };
-        it.runs_over_budget = left;
-    }
+    spend(it, ledger);
     it.runs.used += 1;
     true
+}
+
+/// The block for `payer`, which is the requirement or its release, if no more job is allowed.
+pub(in crate::rules) fn over_budget(
+    it: &Requirement,
+    ledger: &Ledger,
+    payer: &Owner,
+) -> Option<Block> {
+    let (message, flag) = overspent(it, ledger).filter(|_| it.runs_over_budget == 0)?;
+    let raise = format!("{} {flag}", it.owner().command("update"));
+    let next = [raise, payer.command("unblock") + " --rounds N"];
+    Some(Block::new(BlockReason::Budget, format!("`{}` {message}", it.key), next))
+}
+
+/// Takes one of the jobs that a person has allowed over the budget, if it needs one.
+pub(in crate::rules) fn spend(it: &mut Requirement, ledger: &Ledger) {
+    if overspent(it, ledger).is_some() {
+        it.runs_over_budget = it.runs_over_budget.saturating_sub(1);
+    }
 }
 
 fn overspent(it: &Requirement, ledger: &Ledger) -> Option<(String, &'static str)> {
     let (_, used) = ledger.used.iter().find(|(key, _)| *key == it.key)?;
     if let Some(bound) = it.budget.tokens.filter(|bound| used.tokens() >= *bound) {
-        let message = format!("It has used {} tokens, and its budget is {bound}.", used.tokens());
+        let message = format!("has used {} tokens, and its budget is {bound}.", used.tokens());
         return Some((message, "--budget-tokens N"));
     }
     let (cost, bound) =
         used.cost_usd.zip(it.budget.cost_usd).filter(|(cost, most)| cost >= most)?;
-    Some((format!("It has cost ${cost:.2}, and its budget is ${bound:.2}."), "--budget-usd AMOUNT"))
+    Some((format!("has cost ${cost:.2}, and its budget is ${bound:.2}."), "--budget-usd AMOUNT"))
 }
 
 pub(super) fn set_budget(it: &mut Requirement, new: Budget) -> Result<()> {

@@ -54,7 +54,7 @@ impl World {
             (6, _) => RunEnd::Output(json!("nonsense")),
             _ => RunEnd::Output(self.output(job, luck)),
         };
-        let end = JobCommand::End { run, end };
+        let end = JobCommand::End { run, end, told: 0 };
         self.send(&job.owner, Command::Job(job.id, end)).unwrap();
     }
 
@@ -176,7 +176,7 @@ impl World {
         }))
     }
 
-    fn unpublished(&self, key: &Key) -> Vec<ReleaseRepo> {
+    pub fn unpublished(&self, key: &Key) -> Vec<ReleaseRepo> {
         self.release(key).repos.iter().filter(|it| it.published.is_none()).cloned().collect()
     }
 
@@ -188,11 +188,11 @@ impl World {
         self.release(key).members.iter().filter_map(merged).collect()
     }
 
-    fn moved_features(&self, key: &Key) -> Vec<Drift> {
+    fn moved_features(&self, key: &Key, repos: &[ReleaseRepo]) -> Vec<Drift> {
         let mut drifts = Vec::new();
-        for ReleaseRepo { repo, .. } in self.unpublished(key) {
-            for Merged { requirement, commit } in self.features(key, &repo) {
-                let head = self.change(&requirement, &repo).head;
+        for ReleaseRepo { repo, .. } in repos {
+            for Merged { requirement, commit } in self.features(key, repo) {
+                let head = self.change(&requirement, repo).head;
                 if head.commit != commit {
                     drifts.push(Drift::Feature { repo: repo.clone(), requirement, head });
                 }
@@ -202,20 +202,24 @@ impl World {
     }
 
     pub fn drifts(&self, key: &Key) -> Option<Vec<Drift>> {
-        let moved = |it: &ReleaseRepo| {
+        self.drifts_in(key, &self.unpublished(key))
+    }
+
+    fn drifts_in(&self, key: &Key, repos: &[ReleaseRepo]) -> Option<Vec<Drift>> {
+        let moved = |it: &&ReleaseRepo| {
             it.integration.as_ref().is_some_and(|was| was.target.commit != self.targets[&it.repo])
         };
-        let targets = self
-            .unpublished(key)
-            .into_iter()
-            .filter(moved)
-            .map(|it| Drift::Target { repo: it.repo });
-        Some(targets.chain(self.moved_features(key)).collect::<Vec<_>>())
-            .filter(|it| !it.is_empty())
+        let targets = repos.iter().filter(moved).map(|it| Drift::Target { repo: it.repo.clone() });
+        let drifts: Vec<_> = targets.chain(self.moved_features(key, repos)).collect();
+        (!drifts.is_empty()).then_some(drifts)
+    }
+
+    pub fn note(&mut self, operation: &Operation, repo: &RepoName, note: Note) {
+        self.send(&operation.owner, Command::Note(operation.id, repo.clone(), note)).unwrap();
     }
 
     fn integrate(&self, key: &Key, how: Rebuild, luck: Luck) -> Outcome {
-        let moved = self.moved_features(key);
+        let moved = self.moved_features(key, &self.unpublished(key));
         if !moved.is_empty() {
             return Outcome::Drifted(moved);
         }
@@ -271,29 +275,38 @@ impl World {
     /// One repo a call, so that anything can happen between two pushes.
     fn publish(&mut self, operation: &Operation, luck: Luck) -> Option<Result<Outcome>> {
         let key = operation.owner.key();
-        let note = |world: &mut Self, repo: &RepoName, note| {
-            world.send(&operation.owner, Command::Note(operation.id, repo.clone(), note)).unwrap();
+
+        let left = match self.follow_requests(operation) {
+            Ok(left) => left,
+            Err(closed) => return Some(Err(closed)),
         };
-        let Some(repo) = self.unpublished(key).into_iter().next() else {
-            return Some(Ok(Outcome::Done));
+        let Some(repo) = left.first().cloned() else {
+            let is_out = self.unpublished(key).is_empty();
+            return Some(Ok(if is_out { Outcome::Done } else { Outcome::AwaitsMerge }));
         };
         if repo.pushing.is_some() {
-            note(self, &repo.repo, Note::NotPushed);
+            self.note(operation, &repo.repo, Note::NotPushed);
         }
-        if let Some(drifts) = self.drifts(key) {
+        if let Some(drifts) = self.drifts_in(key, &left) {
             return Some(Ok(Outcome::Drifted(drifts)));
         }
+        if self.ledger.settings.repo(&repo.repo).unwrap().deliver == Deliver::Pr {
+            return self.open_request(operation, &repo, luck).err().map(Err);
+        }
         let commit = repo.integration.clone().unwrap().release.commit;
-        note(self, &repo.repo, Note::Pushing(commit.clone()));
+        self.note(operation, &repo.repo, Note::Pushing(commit.clone()));
         match luck {
-            0 => self.push(key, &repo),
+            0 => {
+                self.check_promise(key, &repo);
+                self.targets.insert(repo.repo.clone(), commit.clone());
+            }
             1 => return Some(Err(Error::new(Code::Timeout, "no answer"))),
             _ => {
-                note(self, &repo.repo, Note::NotPushed);
+                self.note(operation, &repo.repo, Note::NotPushed);
                 return Some(Err(Error::new(Code::PushRefused, "refused")));
             }
         }
-        note(self, &repo.repo, Note::Published(commit));
+        self.note(operation, &repo.repo, Note::Published(commit));
         None
     }
 }

@@ -21,6 +21,9 @@ impl World {
         if self.work(dice, 0) {
             return true;
         }
+        if self.bring_news() {
+            return true;
+        }
         if let Some(approval) = dice.pick(self.ledger.approvals.clone()) {
             let response = match approval.subject {
                 Subject::TestCommandMissing { .. } => {
@@ -38,6 +41,13 @@ impl World {
             self.send(&owner, command).unwrap_or_else(|error| panic!("{error}\n{}", self.story()));
             return true;
         }
+        if self.has_open_request() {
+            // Maintainers take their time.
+            if dice.below(4) == 0 {
+                self.settle_request(RequestState::Merged, dice);
+            }
+            return true;
+        }
         // The store tells a waiting release when the queue moves.
         let waiting =
             self.releases.iter().filter(|it| it.queue == QueuePlace::Waiting).map(Release::owner);
@@ -49,7 +59,7 @@ impl World {
         let actions = requirement::actions(it);
         let command = match actions.first()? {
             A::Accept => RequirementCommand::Accept(Assigned::default()),
-            A::Unblock if it.block.as_ref()?.reason == BlockReason::Prerequisite => {
+            _ if it.block.as_ref().is_some_and(|it| it.reason == BlockReason::Prerequisite) => {
                 RequirementCommand::Update(Update { after: Some(Vec::new()), ..Default::default() })
             }
             A::Unblock => RequirementCommand::Unblock(Unblock::default()),
@@ -73,6 +83,7 @@ impl World {
         let partly = it.block.as_ref().is_some_and(|it| it.reason == BlockReason::PartlyPublished);
         Some(Command::Release(
             match actions.first().filter(|_| it.queue != QueuePlace::Waiting)? {
+                _ if it.awaits_merge() => return None,
                 _ if partly && actions.contains(&A::Cancel) => {
                     ReleaseCommand::Cancel { reason: "stuck".into() }
                 }
@@ -161,6 +172,10 @@ impl World {
                     };
                     let _ = self.send(&job.owner, Command::Job(job.id, command));
                 }
+            }
+            (10 | 11, ..) if self.has_open_request() => {
+                let state = dice.pick([RequestState::Merged, RequestState::Closed]).unwrap();
+                self.settle_request(state, dice);
             }
             (9 | 10, ..) if !self.ledger.approvals.is_empty() => {
                 let approval = dice.pick(self.ledger.approvals.clone()).unwrap();

@@ -45,6 +45,8 @@ pub struct World {
     /// Counts the edits to each requirement's code.
     pub edits: BTreeMap<Key, u32>,
     pub targets: BTreeMap<RepoName, Sha>,
+    /// The last pull request of each release in each repo.
+    pub forge: BTreeMap<(Key, RepoName), PullRequest>,
     pub seen: Seen,
     pub pushes: u32,
     log: Vec<String>,
@@ -59,10 +61,12 @@ pub struct Seen {
     /// The trees that the engine's own tests passed, or that a person let go untested, by run.
     pub tested: BTreeSet<(TestRunId, Sha)>,
     pub confirmed: BTreeSet<TestRunId>,
+    pub requests: BTreeSet<RequestState>,
 }
 
 impl World {
-    pub fn new() -> Self {
+    /// The first `by_request` of its two repos take pull requests.
+    pub fn new(by_request: usize) -> Self {
         let mut settings = settings::defaults();
         let mut world = Self::default();
         for (name, test) in [("api", Some("make test".to_owned())), ("web", None)] {
@@ -70,6 +74,7 @@ impl World {
             world.targets.insert(repo.name.clone(), tip(name).commit);
             settings.repos.push(Repo { check: test.clone(), test, ..repo });
         }
+        settings.repos.iter_mut().take(by_request).for_each(|it| it.deliver = Deliver::Pr);
         settings.agents.push(Agent::new("agent".parse().unwrap(), Provider::Command));
         world.ledger.settings = Arc::new(settings);
         world
@@ -97,8 +102,8 @@ impl World {
         *self.edits.entry(key.clone()).or_default() += 1;
     }
 
-    /// The promise, checked at the moment that it matters.
-    pub fn push(&mut self, key: &Key, repo: &ReleaseRepo) {
+    /// The promise, checked at the moment that it matters: at a push, or as a pull request opens.
+    pub fn check_promise(&mut self, key: &Key, repo: &ReleaseRepo) {
         let (release, seen, story) = (self.release(key), &self.seen, self.story());
         let Integration { target, features, release: built, by_hand, .. } =
             repo.integration.as_ref().unwrap();
@@ -116,7 +121,6 @@ impl World {
         let run = release.test_run.unwrap();
         assert!(seen.tested.contains(&(run, built.tree.clone())), "not tested:\n{story}");
         assert!(seen.confirmed.contains(&run), "not confirmed:\n{story}");
-        self.targets.insert(repo.repo.clone(), built.commit.clone());
         self.pushes += 1;
     }
 

@@ -35,5 +35,6 @@ export const refusals = {
   "It is paused.": "已暂停。",
   "It is stale, and must be integrated again.": "已过期，需要重新集成。",
   "It is still being cleaned up.": "仍在清理中。",
+  "It waits for a cancelled requirement.": "它所等待的需求已取消。",
   "It was cancelled.": "已取消。",
 };
