@@ -101,7 +101,13 @@ impl ReposHandle {
             let add = SettingsChange::AddRepo(repo.clone());
             tree.store.check_configure(add.clone()).await?;
             mirror::sync(&tree.machine, &repo).await?;
-            tree.store.configure(add, origin).await
+            tree.store.configure(add, origin).await?;
+            tokio::spawn(async move {
+                if let Ok(_turn) = repo::turn(&tree, &name, Lane::Git).await {
+                    mirror::stock(&tree.machine, &repo).await;
+                }
+            });
+            Ok(())
         })
         .await
     }

@@ -183,6 +183,8 @@ impl Worktree {
             let read = |commit, path: &PathBuf| {
                 tree::read(repo, &repo.find_commit(commit).ok()?.tree().ok()?, path)
             };
+            files.sort();
+            files.dedup();
             files.retain(|path| {
                 let content = match within {
                     Some(commit) => read(commit, path),

@@ -73,6 +73,16 @@ pub async fn remove_all(path: PathBuf) -> Result<()> {
     blocking(move || remove(&path)).await
 }
 
+/// Removes a folder by way of the name `doomed`, so that a crash leaves no half of it.
+pub async fn remove_at_once(path: PathBuf, doomed: PathBuf) -> Result<()> {
+    blocking(move || {
+        remove(&doomed)?;
+        rename(&path, &doomed).map_err(failed("remove", &path))?;
+        remove(&doomed)
+    })
+    .await
+}
+
 pub fn remove(path: &Path) -> Result<()> {
     let Ok(found) = path.symlink_metadata() else { return Ok(()) };
     let removed = effect(format_args!("remove {path:?}"), || {

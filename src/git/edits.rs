@@ -50,8 +50,7 @@ pub(super) fn of_trees(repo: &Repository, from: Oid, to: Oid) -> Result<Edits> {
 
 /// A file's text. `None` for one that is binary or very large, and for a submodule.
 pub(super) fn text(repo: &Repository, entry: Entry) -> Option<String> {
-    let (size, _) = repo.odb().ok()?.read_header(entry.id).ok()?;
-    let blob = (size <= super::tree::LARGEST_READ).then(|| repo.find_blob(entry.id).ok())??;
+    let blob = super::tree::small_blob(repo, entry.id)?;
     let text = encoding_rs::UTF_8.decode(blob.content()).0;
     (!text.contains('\0')).then(|| text.replace("\r\n", "\n"))
 }

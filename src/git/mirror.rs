@@ -6,7 +6,7 @@
 //! | `refs/heads/` | Our feature and release branches |
 //! | `refs/workspace/pushed/` | What we last gave the source, so anything else there is a person's |
 //! | `refs/workspace/saved/` | Work that no branch leads to |
-//! | `refs/workspace/built/`, `resolutions/` | What a release branch is rebuilt from |
+//! | `refs/workspace/built/`, `resolutions/`, `carried/` | What a release branch is rebuilt from |
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -70,6 +70,12 @@ impl Mirror {
 
     pub(super) fn git_in(&self, folder: &Path) -> Git {
         Git::at_top(&self.machine, &self.repo.toolchain, folder)
+    }
+
+    /// Git for files that are no worktree of ours, with an index of their own.
+    pub(super) fn git_over(&self, files: &Path, index: &Path) -> Git {
+        let git = self.git_in(files).exclusive().config("core.bare=false");
+        git.with("GIT_DIR", self.path()).with("GIT_WORK_TREE", files).with("GIT_INDEX_FILE", index)
     }
 
     pub(super) fn tracking(&self) -> String {
@@ -137,13 +143,8 @@ impl Mirror {
         if let Some(folder) = self.folder() {
             return Box::pin(folder.record()).await;
         }
-        if self.is_local() {
-            let (source, tracking) = (Objects::new(Path::new(&self.repo.url)), self.tracking());
-            let (theirs, ours) =
-                tokio::join!(source.list("refs/heads/"), self.objects.list(&tracking));
-            if theirs.is_ok() && theirs == ours {
-                return Ok(());
-            }
+        if self.is_current().await {
+            return Ok(());
         }
         let flags = ["--quiet", "--prune", "--update-shallow", "--no-recurse-submodules"];
         let words =
@@ -161,6 +162,16 @@ impl Mirror {
             ran = self.git().attempt(&words).await?;
         }
         if ran.succeeded() { Ok(()) } else { Err(ran.remote_error(&self.repo.url)) }
+    }
+
+    /// Whether a fetch is known to bring nothing, as it can be for a git repo on this machine.
+    pub async fn is_current(&self) -> bool {
+        if !self.is_local() || self.folder().is_some() {
+            return false;
+        }
+        let (source, tracking) = (Objects::new(Path::new(&self.repo.url)), self.tracking());
+        let (theirs, ours) = tokio::join!(source.list("refs/heads/"), self.objects.list(&tracking));
+        theirs.is_ok() && theirs == ours
     }
 
     /// Where a branch stood at the source when we last looked.
@@ -219,17 +230,20 @@ impl Mirror {
         Ok(())
     }
 
-    /// Our branches with commits that the source never had, and that we did not merely merge.
-    pub async fn unpushed_branches(&self) -> Result<Vec<String>> {
+    /// The refs that hold somebody's work which the source never had, by full name.
+    pub async fn sole_copies(&self) -> Result<Vec<String>> {
+        let work = ["heads/", "stash", "workspace/saved/", "workspace/carried/"];
         let mut names = Vec::new();
-        for (name, tip) in self.objects.list("refs/heads/").await? {
+        for (name, tip) in self.objects.list("refs/").await? {
             // A release branch can be built again, which says nothing of the branches that it merged.
-            let elsewhere: &[_] = match name.starts_with("release/") {
+            let elsewhere: &[_] = match name.starts_with("heads/release") {
                 true => &["refs/remotes/", "refs/workspace/pushed/", "refs/workspace/built/"],
                 false => &["refs/remotes/", "refs/workspace/pushed/"],
             };
-            if !self.objects.reaches(elsewhere, &tip).await? {
-                names.push(name);
+            if work.iter().any(|it| name.starts_with(it))
+                && !self.objects.reaches(elsewhere, &tip).await?
+            {
+                names.push(format!("refs/{name}"));
             }
         }
         Ok(names)
@@ -246,13 +260,7 @@ impl Mirror {
     }
 
     pub async fn remove(&self) -> Result<()> {
-        let (path, doomed) = (self.path.clone(), self.path.with_extension("git.new"));
-        blocking(move || {
-            disk::remove(&doomed)?;
-            disk::rename(&path, &doomed).map_err(failed("remove", &path))?;
-            disk::remove(&doomed)
-        })
-        .await
+        disk::remove_at_once(self.path.to_path_buf(), self.path.with_extension("git.new")).await
     }
 }
 

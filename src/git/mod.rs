@@ -18,6 +18,7 @@ mod mirror;
 mod objects;
 mod pack;
 mod patches;
+mod pristine;
 mod push;
 mod scrutiny;
 mod settings;

@@ -187,13 +187,8 @@ impl Objects {
         .await
     }
 
-    /// A copy of a commit with one other parent.
-    pub async fn reparent(&self, commit: &Sha, parent: &Sha) -> Result<Sha> {
-        self.reparent_as(commit, parent, None).await
-    }
-
-    /// The same, with another message if one is given.
-    pub async fn reparent_as(
+    /// A copy of a commit with one other parent, and with another message if one is given.
+    pub async fn reparent(
         &self,
         commit: &Sha,
         parent: &Sha,

@@ -31,9 +31,10 @@ pub struct Position {
 
 impl Worktree {
     pub async fn position(&self) -> Result<Position> {
-        let (head, status) = tokio::try_join!(self.head(), self.status())?;
+        let (head, is_pristine) = tokio::join!(self.head(), self.is_pristine());
+        let status = if is_pristine { Status::default() } else { self.status().await? };
         let files = if status.is_clean() { None } else { Some(self.files_tree(&status).await?) };
-        Ok(Position { head, files })
+        Ok(Position { head: head?, files })
     }
 
     /// A position that [`Self::go_back`] can return to, with what is staged.

@@ -1,46 +1,44 @@
-//! The files of removed worktrees, kept so that the next checkout writes only what differs.
+//! Checked-out files that wait in a mirror, so that the next checkout writes only what differs.
 //!
 //! A spare holds only the files that a checkout wrote and that nothing has touched since, with the
 //! index as that checkout left it. `git reset --hard` then writes whatever else is wanted.
 
-use std::collections::HashMap;
 use std::fs;
-use std::os::unix::fs::MetadataExt;
+use std::io;
 use std::path::{Path, PathBuf};
+use std::time::{Duration, SystemTime};
 
-use git2::{Index, IndexEntry};
+use git2::Index;
 
-use super::command::path_of;
 use super::disk::{self, blocking, failed};
 use super::mirror::Mirror;
+use super::pristine::is_untouched;
 use super::settings;
+use super::tree::Needs;
 use super::worktree::Worktree;
 use crate::Result;
 use crate::process::os;
 
 /// In a mirror.
 const FOLDER: &str = "workspace/spares";
+/// In a mirror, a spare on its way in or out. In a worktree's private data, one without its files.
+const DRAFT: &str = "workspace/spare";
 const MOST: usize = 3;
+/// Fewer files are written as fast as a spare is taken.
+const WORTHWHILE: usize = 500;
 
 /// Takes the folder `removed`, if there is room and nobody is in it. Needs the git turn.
 pub(super) fn keep(mirror: &Path, private: &Path, removed: &Path) {
-    let (spares, index) = (mirror.join(FOLDER), private.join(FIRST_INDEX));
+    let (spares, draft) = (mirror.join(FOLDER), private.join(DRAFT));
     // A shell or a server that is still in there would go on in someone else's worktree.
     if disk::entries(&spares).count() >= MOST || !removed.is_dir() || os::may_be_in_use(removed) {
         return;
     }
-    let draft = private.join("spare");
     let gather = || {
-        let written = Index::open(&index).map_err(std::io::Error::other)?;
-        strip(removed, Path::new(""), &written.iter().map(|it| (path_of(&it.path), it)).collect())?;
-        // Git reads again each file that is as new as the index, and these are known to be unchanged.
-        fs::File::open(&index)?.set_modified(std::time::SystemTime::now())?;
-        fs::create_dir_all(&spares)?;
-        fs::create_dir_all(&draft)?;
+        let written = Index::open(&draft.join("index")).map_err(io::Error::other)?;
+        strip(removed, Path::new(""), &written, &private.metadata()?.permissions())?;
         fs::rename(removed, draft.join("files"))?;
-        fs::rename(&index, draft.join("index"))?;
-        fs::rename(private.join(CONVERSION), draft.join("conversion"))?;
-        disk::rename(&draft, &spares.join(uuid::Uuid::new_v4().to_string()))
+        offer(&draft, &spares)
     };
     // What is left of the draft goes with the worktree's private data.
     if let Err(cause) = gather() {
@@ -48,27 +46,26 @@ pub(super) fn keep(mirror: &Path, private: &Path, removed: &Path) {
     }
 }
 
-/// Git compares whole seconds. Nothing can write a file, or put another there, and keep its ctime.
-fn is_untouched(found: &fs::Metadata, written: &IndexEntry) -> bool {
-    let (seconds, nanoseconds) = (written.ctime.seconds(), written.ctime.nanoseconds());
-    (found.ctime() as i32, found.ctime_nsec() as u32) == (seconds, nanoseconds)
-        && found.ino() as u32 == written.ino
+fn offer(draft: &Path, spares: &Path) -> io::Result<()> {
+    // Git reads again each file from the index's own second, and these are known to be unchanged.
+    let later = SystemTime::now() + Duration::from_secs(1);
+    fs::File::open(draft.join("index"))?.set_modified(later)?;
+    fs::create_dir_all(spares)?;
+    disk::rename(draft, &spares.join(uuid::Uuid::new_v4().to_string()))
 }
 
 /// Removes all but the untouched files, and the folders that this leaves empty. No link is followed.
-fn strip(
-    top: &Path,
-    folder: &Path,
-    written: &HashMap<PathBuf, IndexEntry>,
-) -> std::io::Result<bool> {
+/// The other folders get the permissions of a `new` one, since git never looks at those.
+fn strip(top: &Path, folder: &Path, written: &Index, new: &fs::Permissions) -> io::Result<bool> {
+    fs::set_permissions(top.join(folder), new.clone())?;
     let mut holds_any = false;
     for entry in top.join(folder).read_dir()? {
         let entry = entry?;
         let path = folder.join(entry.file_name());
         let is_folder = entry.file_type()?.is_dir();
-        let stays = match written.get(&path) {
-            _ if is_folder => strip(top, &path, written)?,
-            Some(written) => is_untouched(&entry.metadata()?, written),
+        let stays = match written.get_path(&path, 0) {
+            _ if is_folder => strip(top, &path, written, new)?,
+            Some(written) => is_untouched(&entry.metadata()?, &written),
             None => false,
         };
         match stays {
@@ -80,80 +77,84 @@ fn strip(
     Ok(holds_any)
 }
 
-/// In a worktree's private data: the index as its checkout left it.
-const FIRST_INDEX: &str = "workspace/first-index";
-/// Beside it: what decided how its blobs became files.
-const CONVERSION: &str = "workspace/conversion";
-
-fn conversion(mirror: &Path, index: &Path) -> Result<Vec<u8>> {
-    let mut all = disk::read(&mirror.join(settings::FILE))?.unwrap_or_default();
-    all.extend(disk::read(&mirror.join("info/attributes"))?.unwrap_or_default());
-    let entries = Index::open(index).into_iter().flat_map(|it| it.iter().collect::<Vec<_>>());
-    for entry in entries.filter(|it| it.path.ends_with(b".gitattributes")) {
-        all.extend(entry.path.iter().chain(entry.id.as_bytes()));
-    }
-    Ok(all)
-}
-
 impl Mirror {
     pub fn spares(&self) -> PathBuf {
         self.path().join(FOLDER)
     }
 
-    /// Needs the git turn.
-    pub async fn remove_spares(&self) -> Result<()> {
-        let (spares, doomed) = (self.spares(), self.cache("removed"));
+    /// Checks out the base branch for a first worktree to take. Needs the git turn.
+    pub async fn stock_spare(&self) -> Result<()> {
+        let commit = self.target(&self.repo().base).await?.commit;
+        let needs = self.objects.needs(&commit).await?;
+        // LFS content is downloaded only once somebody wants it.
+        if needs.files < WORTHWHILE || needs.lfs {
+            return Ok(());
+        }
+        let (mirror, draft) = (self.clone(), self.path().join(DRAFT));
+        let files = draft.join("files");
+        disk::remove_all(draft.clone()).await?;
+        // With the folder of spares there, `gc` also finds a draft that was cut short.
+        for folder in [&self.spares(), &files] {
+            tokio::fs::create_dir_all(folder).await.map_err(failed("create", folder))?;
+        }
+        let git = self.git_over(&files, &draft.join("index"));
+        git.run(&["read-tree", "--reset", "-u", commit.as_str()]).await?;
         blocking(move || {
-            // In one step, so that a crash leaves no half of one.
-            disk::remove(&doomed)?;
-            disk::rename(&spares, &doomed).map_err(failed("remove", &spares))?;
-            disk::remove(&doomed)
+            fs::write(draft.join("conversion"), mirror.conversion(&needs)?)
+                .and_then(|()| offer(&draft, &mirror.spares()))
+                .map_err(failed("keep", &draft))
         })
         .await
+    }
+
+    /// Needs the git turn.
+    pub async fn remove_spares(&self) -> Result<()> {
+        disk::remove_at_once(self.spares(), self.path().join(DRAFT)).await
+    }
+
+    /// What decides how blobs become files.
+    fn conversion(&self, needs: &Needs) -> Result<Vec<u8>> {
+        let mut all = needs.attributes.clone();
+        for name in ["config", settings::FILE, "info/attributes"] {
+            all.extend(disk::read(&self.path().join(name))?.unwrap_or_default());
+        }
+        Ok(all)
     }
 }
 
 impl Worktree {
     /// Checks out `HEAD` in a worktree that has no files yet. Needs the git turn.
-    pub(super) async fn fill(&self) -> Result<()> {
+    pub(super) async fn fill(&self, needs: Needs) -> Result<()> {
+        let this = self.clone();
+        let conversion = blocking(move || {
+            let conversion = this.mirror.conversion(&needs)?;
+            this.take_spare(&conversion).map(|()| conversion)
+        });
+        let conversion = conversion.await?;
         let exact =
             self.git.clone().config("core.trustctime=true").config("core.checkstat=default");
-        let reset = ["reset", "--quiet", "--hard", "--no-recurse-submodules"];
-        let (mirror, private) = (self.mirror.path().to_owned(), self.private.clone());
-        let current = move || conversion(&mirror, &private.join("index"));
-        let this = self.clone();
-        let taken = blocking(move || this.take_spare()).await?;
-        exact.run(&reset).await?;
-        let now = blocking(current).await?;
-        if taken.is_some_and(|before| before != now) {
-            // The same blob may now make another file, which only a full checkout writes.
-            disk::remove_all(self.private.join("index")).await?;
-            exact.run(&reset).await?;
-        }
-        let private = self.private.clone();
+        exact.run(&["reset", "--quiet", "--hard", "--no-recurse-submodules"]).await?;
+        let (index, draft) = (self.private.join("index"), self.private.join(DRAFT));
         blocking(move || {
-            disk::write(&private.join(CONVERSION), &now)?;
-            let first = private.join(FIRST_INDEX);
-            fs::copy(private.join("index"), &first).map(drop).map_err(failed("write", &first))
+            fs::create_dir_all(&draft)
+                .and_then(|()| fs::write(draft.join("conversion"), conversion))
+                .and_then(|()| fs::copy(index, draft.join("index")).map(drop))
+                .map_err(failed("write", &draft))
         })
         .await
     }
 
-    /// Gives the conversion that the spare was checked out with.
-    fn take_spare(&self) -> Result<Option<Vec<u8>>> {
-        let Some(spare) = disk::entries(&self.mirror.spares()).next() else {
-            return Ok(None);
-        };
+    fn take_spare(&self, conversion: &[u8]) -> Result<()> {
+        let Some(spare) = disk::entries(&self.mirror.spares()).next() else { return Ok(()) };
         let own = self.private.join("spare");
         disk::rename(&spare, &own).map_err(failed("take", &spare))?;
-        let first = disk::read(&own.join("conversion"))?.unwrap_or_default();
-        let swap = || {
-            fs::rename(self.path.join(".git"), own.join("files/.git"))?;
-            fs::rename(own.join("files"), &self.path)?;
-            fs::rename(own.join("index"), self.private.join("index"))
-        };
-        swap().map_err(failed("fill", &self.path))?;
-        disk::remove(&own)?;
-        Ok(Some(first))
+        // Otherwise the same blob may now make another file, which only a full checkout writes.
+        if disk::read(&own.join("conversion"))?.as_deref() == Some(conversion) {
+            fs::rename(self.path.join(".git"), own.join("files/.git"))
+                .and_then(|()| fs::rename(own.join("files"), &self.path))
+                .and_then(|()| fs::rename(own.join("index"), self.private.join("index")))
+                .map_err(failed("fill", &self.path))?;
+        }
+        disk::remove(&own)
     }
 }

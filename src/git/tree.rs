@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use git2::{FileMode, Index, Repository, Tree};
+use git2::{Blob, FileMode, Index, Oid, Repository, Tree};
 
 use super::command::path_of;
 use super::objects::{Objects, oid};
@@ -12,7 +12,7 @@ use crate::{Result, tools};
 
 const INSTRUCTION_BYTES: usize = 64 * KIB;
 /// No manifest or instruction file is larger.
-pub(super) const LARGEST_READ: usize = 16 * MIB;
+const LARGEST_READ: usize = 16 * MIB;
 
 /// The agent instructions at the root of a commit, as name and text. Blocks.
 pub fn instructions(mirror: &Path, commit: &Sha) -> Result<Vec<(String, String)>> {
@@ -34,9 +34,8 @@ pub fn instructions(mirror: &Path, commit: &Sha) -> Result<Vec<(String, String)>
 pub(super) fn read(repo: &Repository, tree: &Tree, path: &Path) -> Option<Vec<u8>> {
     let load = |path: &Path| {
         let entry = tree.get_path(path).ok()?;
-        let (size, _) = repo.odb().ok()?.read_header(entry.id()).ok()?;
-        let blob = (size <= LARGEST_READ).then(|| repo.find_blob(entry.id()).ok())??;
-        Some((blob.content().to_vec(), entry.filemode() == i32::from(FileMode::Link)))
+        let is_link = entry.filemode() == i32::from(FileMode::Link);
+        Some((small_blob(repo, entry.id())?.content().to_vec(), is_link))
     };
     let (content, is_link) = load(path)?;
     if !is_link {
@@ -44,6 +43,11 @@ pub(super) fn read(repo: &Repository, tree: &Tree, path: &Path) -> Option<Vec<u8
     }
     let link = path_of(content.strip_prefix(b"./").unwrap_or(&content));
     load(&path.parent()?.join(link)).filter(|(_, is_link)| !is_link).map(|(content, _)| content)
+}
+
+pub(super) fn small_blob(repo: &Repository, id: Oid) -> Option<Blob<'_>> {
+    let (size, _) = repo.odb().ok()?.read_header(id).ok()?;
+    (size <= LARGEST_READ).then(|| repo.find_blob(id).ok())?
 }
 
 /// Every entry of a tree, at any depth.
@@ -56,6 +60,9 @@ pub(super) fn flatten(repo: &Repository, tree: &Tree) -> Result<Index> {
 /// What a checkout of a commit needs besides git itself.
 #[derive(Default)]
 pub(super) struct Needs {
+    pub files: usize,
+    /// The path and the hash of each `.gitattributes`.
+    pub attributes: Vec<u8>,
     pub lfs: bool,
     /// Submodules, and repos that were committed as if they were.
     pub gitlinks: Vec<PathBuf>,
@@ -105,9 +112,11 @@ impl Objects {
         self.with(move |repo| {
             let mut needs = Needs::default();
             for entry in flatten(repo, &repo.find_commit(commit)?.tree()?)?.iter() {
+                needs.files += 1;
                 if entry.mode == u32::from(FileMode::Commit) {
                     needs.gitlinks.push(path_of(&entry.path));
                 } else if entry.path.ends_with(b".gitattributes") {
+                    needs.attributes.extend(entry.path.iter().chain(entry.id.as_bytes()));
                     let rules = repo.find_blob(entry.id)?;
                     needs.lfs |= String::from_utf8_lossy(rules.content())
                         .lines()

@@ -1,6 +1,7 @@
 //! Makes, finds and removes the worktrees of a mirror.
 
 use std::fs;
+use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -98,8 +99,9 @@ impl Mirror {
         let folder = path.to_owned();
         let private = blocking(move || Ok(linked(&folder))).await?;
         let worktree = self.handle(path, private.ok_or_else(|| damaged(path))?);
-        worktree.fill().await?;
-        if !needs.gitlinks.is_empty() {
+        let has_submodules = !needs.gitlinks.is_empty();
+        worktree.fill(needs).await?;
+        if has_submodules {
             worktree.update_submodules().await?;
         }
         if worktree.may_have_hook("post-checkout").await? {
@@ -130,7 +132,9 @@ impl Mirror {
         let private = blocking(move || Ok(registered(&mirror, &folder))).await?;
         let Some(private) = private else { return remove_all(path.to_owned()).await };
         let detached = tokio::fs::read_to_string(private.join("HEAD")).await.unwrap_or_default();
+        // The baseline worktree only ever stands at the engine's trial merges.
         if let Ok(commit) = detached.trim().parse::<Sha>()
+            && path != self.machine().home.baseline(self.name())
             && self.objects.commit(&commit).await.is_ok()
         {
             self.save_if_loose(&label(path), &commit).await?;
@@ -287,8 +291,13 @@ fn label(worktree: &Path) -> String {
 }
 
 fn find(mirror: &Path, folder: &Path) -> Result<Option<PathBuf>> {
-    if disk::entries(folder).next().is_none() {
-        return Ok(None);
+    // What counts as vanished is deleted, so a folder that cannot be read must not.
+    match folder.read_dir().map(|mut entries| entries.next()) {
+        Ok(Some(_)) => {}
+        Err(cause) if cause.kind() != ErrorKind::NotFound => {
+            return Err(failed("read", folder)(cause));
+        }
+        _ => return Ok(None),
     }
     let is_ours = |private: &PathBuf| {
         mirror.canonicalize().is_ok_and(|mirror| private.starts_with(mirror)) && private.is_dir()

@@ -14,12 +14,15 @@ pub struct Leak {
 }
 
 impl Leak {
+    /// How many a message names, and so how many one waiver covers.
+    pub const SHOWN: usize = 20;
+
     pub fn list(leaks: &[Self]) -> String {
-        const MOST: usize = 20;
         let named =
             |it: &Self| format!("{} in commit {} of {}", it.place, it.commit.short(), it.repo);
-        let mut list: Vec<_> = leaks.iter().take(MOST).map(named).collect();
-        list.extend((leaks.len() > MOST).then(|| format!("and {} more", leaks.len() - MOST)));
+        let mut list: Vec<_> = leaks.iter().take(Self::SHOWN).map(named).collect();
+        let more = leaks.len() - list.len();
+        list.extend((more > 0).then(|| format!("and {more} more")));
         list.join("; ")
     }
 

@@ -40,7 +40,7 @@ pub async fn baseline(site: &Site, tip: &Tip, command: Option<&str>) -> Result<B
     if let Some(known) = git::read_json(cache.clone()).await? {
         return Ok(found(known, None));
     }
-    match site.blame(run(site, &tip.commit, command).await).await {
+    match site.blame(run(site, tip, command).await).await {
         Ok(result) => store(cache, result.as_ref()).await.map(|()| found(result, None)),
         Err(cause) => Ok(found(None, Some(cause.message))),
     }
@@ -72,19 +72,19 @@ async fn store(cache: PathBuf, result: Option<&TestResult>) -> Result<()> {
     git::write_json(cache, &result).await
 }
 
-async fn run(site: &Site, commit: &Sha, command: Option<&str>) -> Result<Option<TestResult>> {
+async fn run(site: &Site, tip: &Tip, command: Option<&str>) -> Result<Option<TestResult>> {
     if command.is_none() && site.repo().setup.is_none() {
         return Ok(None);
     }
-    let worktree = check_out(site, commit).await?;
+    let worktree = check_out(site.clone(), tip).await?;
     let Some(command) = command else { return Ok(None) };
     let _turn = site.turn(Lane::Tests).await?;
     site.judge(&worktree, command, tools::Purpose::Test).await.map(Some)
 }
 
 /// The repo's baseline worktree, set up at a commit. Needs the baseline turn.
-pub async fn check_out(site: &Site, commit: &Sha) -> Result<Worktree> {
-    let site = Site { path: site.machine().home.baseline(site.name()), ..site.clone() };
+pub async fn check_out(site: Site, Tip { commit, .. }: &Tip) -> Result<Worktree> {
+    let site = Site { path: site.machine().home.baseline(site.name()), ..site };
     // Nobody works here, so whatever is wrong with the worktree, a new one mends it.
     let reused = async {
         let Some(worktree) = site.find().await? else { return Ok(None) };

@@ -74,12 +74,6 @@ impl Search<'_> {
             }
         }
         self.seen.insert(trees(&targets), false);
-        let whole = self
-            .release
-            .repos
-            .iter()
-            .filter_map(|it| Some((it.repo.clone(), it.integration.clone()?.release)));
-        self.seen.insert(trees(&whole.collect()), true);
         Ok(())
     }
 
@@ -101,26 +95,34 @@ impl Search<'_> {
     /// that it needs, and so on.
     async fn bisect(&mut self) -> Result<Vec<Key>> {
         let (mut before, mut culprits) = (self.run.members.as_slice(), Vec::new());
-        while !self.red.is_empty() && (culprits.is_empty() || !self.fails(&culprits).await?) {
-            if before.is_empty() || culprits.len() == MOST_CULPRITS {
-                return Err(no_answer("No member, pair or three of them fail by themselves."));
-            }
+        if self.red.is_empty() {
+            return Ok(culprits);
+        }
+        // Where the release is just this member, it has failed twice already.
+        if before.len() == 1 && self.run.repos.iter().all(|it| !it.integration.by_hand) {
+            return Ok(before.to_vec());
+        }
+        while !before.is_empty() && culprits.len() < MOST_CULPRITS {
             let with = |count: usize| [&before[..count], &culprits].concat();
             let (mut green, mut red) = (0, before.len());
             while red - green > 1 {
                 let middle = green.midpoint(red);
                 *if self.fails(&with(middle)).await? { &mut red } else { &mut green } = middle;
             }
-            // Only a commit by hand can make the release red where all of its members are not.
-            if !self.fails(&with(red)).await? {
-                return Err(no_answer(
-                    "The members pass together without the commits made by hand.",
-                ));
-            }
+            let suspects = with(red);
             culprits.insert(0, before[green].clone());
             before = &before[..green];
+            if self.fails(&culprits).await? {
+                return Ok(culprits);
+            }
+            if !self.fails(&suspects).await? {
+                return Err(no_answer(
+                    "The members pass together in another worktree. The cause may be a commit \
+                     made by hand, or a file that an earlier run left in the release's worktree.",
+                ));
+            }
         }
-        Ok(culprits)
+        Err(no_answer("No member, pair or three of them fail by themselves."))
     }
 
     async fn fails(&mut self, members: &[Key]) -> Result<bool> {
@@ -159,14 +161,7 @@ impl Search<'_> {
 
     async fn test(&mut self, tips: &PerRepo<Tip>, what: &str) -> Result<PerRepo<TestResult>> {
         let (context, owner) = (self.context, self.release.owner());
-        let ready =
-            each(
-                context,
-                &owner,
-                tips,
-                |site, tip| async move { check_out(&site, &tip.commit).await },
-            );
-        let worktrees = &ready.await?;
+        let worktrees = &each(context, &owner, tips, check_out).await?;
         self.blame.runs += 1;
         let red = self.red.iter().filter_map(|it| Some((&it.repo, &it.command.as_ref()?.command)));
         each(context, &owner, red.collect::<Vec<_>>(), |site, command| async move {

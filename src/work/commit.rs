@@ -17,7 +17,6 @@ pub async fn commit(
     let gathered = each(context, &owner, features(requirement), |site, feature| async move {
         site.mirror.configure().await?;
         let worktree = open(&site, feature).await?;
-        site.provision_if_bare(&worktree).await?;
         let attempt = match merging {
             Some(merging) => take_in::conclude(&worktree, feature, merging, message).await?,
             None => gather(&worktree, feature, requirement.mode, message).await?,
@@ -64,9 +63,11 @@ async fn check(site: &Site, worktree: &Worktree, command: &str) -> Result<TestRe
     }
 }
 
+/// The feature's worktree, ready for a commit: a hook may need what `setup` installs.
 pub async fn open(site: &Site, feature: &Feature) -> Result<Worktree> {
     let (branch, last) = prepared(feature)?;
-    site.open(branch, last).await
+    let worktree = site.open(branch, last).await?;
+    site.provision_if_bare(&worktree).await.map(|()| worktree)
 }
 
 pub async fn change(worktree: &Worktree, feature: &Feature) -> Result<Change> {

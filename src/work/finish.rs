@@ -5,7 +5,7 @@ use std::time::Duration;
 use super::Context;
 use super::commit::{change, open, refusal};
 use super::gather::{gather, take_in};
-use super::site::{Site, each, features, prepared, refuse_unsaved, remove_folder};
+use super::site::{each, features, prepared, remove_folder};
 use crate::Result;
 use crate::git::{Attempt, Push, Worktree, local};
 use crate::model::*;
@@ -24,8 +24,6 @@ pub async fn finish(
         let (branch, _) = prepared(feature)?;
         site.sync(&feature.target).await?;
         let worktree = open(&site, feature).await?;
-        // A hook may need it.
-        site.provision_if_bare(&worktree).await?;
         let mut attempt = gather(&worktree, feature, requirement.mode, message).await?;
         if matches!(attempt, Attempt::Done)
             && let Some(theirs) =
@@ -91,7 +89,7 @@ pub async fn push_own(worktree: &Worktree, branch: &Branch, commit: &Sha) -> Res
 pub async fn cleanup(context: &Context, requirement: &Requirement) -> Result<Outcome> {
     let owner = requirement.owner();
     each(context, &owner, features(requirement), |site, _| async move {
-        remove(&site, site.find().await?, requirement).await
+        site.close(&requirement.key, requirement.mode).await
     })
     .await?;
     remove_folder(context, &owner).await;
@@ -111,7 +109,7 @@ pub async fn shelve(context: &Context, requirement: &Requirement) -> Result<Outc
                 save_regardless(worktree, branch).await?;
             }
         }
-        remove(&site, worktree, requirement).await
+        site.close(&requirement.key, requirement.mode).await
     })
     .await?;
     remove_folder(context, &owner).await;
@@ -139,14 +137,4 @@ async fn save_regardless(worktree: &Worktree, branch: &Branch) -> Result<()> {
     };
     objects.set(&name, &commit).await?;
     worktree.reset_to(&commit).await
-}
-
-async fn remove(site: &Site, worktree: Option<Worktree>, requirement: &Requirement) -> Result<()> {
-    if let Some(worktree) = worktree {
-        refuse_unsaved(&worktree).await?;
-        if requirement.mode == Mode::Manual {
-            worktree.keep_aside(site.machine().home.kept(&requirement.key, site.name())).await?;
-        }
-    }
-    site.remove().await
 }

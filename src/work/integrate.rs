@@ -32,8 +32,8 @@ pub async fn integrate(
     let left = retire::left_repos(context, release).await;
     let left: Vec<_> = left.iter().map(|repo| (repo, ())).collect();
     each(context, &owner, left, |site, ()| async move {
-        clear(&site, release, if how == Rebuild::Force { how } else { Rebuild::Clean }).await?;
-        retire::remove(&site, release).await
+        retire::remove(&site, release, if how == Rebuild::Force { how } else { Rebuild::Clean })
+            .await
     })
     .await?;
 

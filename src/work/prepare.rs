@@ -48,6 +48,11 @@ async fn prepare_one(
     made: &Made,
 ) -> Result<Change> {
     let mirror = &site.mirror;
+    if let Some(change) = &feature.change
+        && let Some(worktree) = unchanged(site, feature, change).await?
+    {
+        return provision(site, &worktree, purpose).await.map(|()| change.clone());
+    }
     let turn = site.turn(Lane::Git).await?;
     let target = mirror.sync(&feature.target).await?;
     if feature.change.is_none() {
@@ -64,14 +69,33 @@ async fn prepare_one(
         }
     };
     catch_up(&worktree, feature, &branch, &target).await?;
-    if *purpose != Purpose::Analysis {
-        if site.repo().setup.is_some() {
-            site.progress("running setup").await?;
-        }
-        site.provision(&worktree).await?;
-    }
+    provision(site, &worktree, purpose).await?;
     let head = mirror.objects.get(&local(&branch)).await?;
     mirror.objects.change(&target.commit, &head.unwrap_or(target.commit.clone())).await
+}
+
+/// The worktree, if git has nothing to do for it: no branch has moved, and no `setup` needs the
+/// mirror's settings. Those are brought up to date before each commit.
+async fn unchanged(site: &Site, feature: &Feature, change: &Change) -> Result<Option<Worktree>> {
+    let (mirror, Some(branch), None) = (&site.mirror, &feature.branch, &site.repo().setup) else {
+        return Ok(None);
+    };
+    let name = local(branch);
+    let (is_current, target, ours, theirs) = tokio::join!(
+        mirror.is_current(),
+        mirror.at_source(&feature.target),
+        mirror.objects.get(&name),
+        mirror.at_source(branch)
+    );
+    let is_same = is_current
+        && target?.as_ref() == Some(&change.base.commit)
+        && ours?.as_ref() == Some(&change.head.commit)
+        && theirs?.is_none();
+    if is_same { site.find().await } else { Ok(None) }
+}
+
+async fn provision(site: &Site, worktree: &Worktree, purpose: &Purpose) -> Result<()> {
+    if *purpose == Purpose::Analysis { Ok(()) } else { site.provision_aloud(worktree).await }
 }
 
 /// Needs the git turn, so that two requirements cannot pick one name.

@@ -211,7 +211,7 @@ impl Build<'_> {
             for mark in self.ledger.marks().await? {
                 let ours = objects.line(&mark, std::slice::from_ref(first)).await?;
                 if let Some(ours) = ours.first().filter(|it| it.parents == commit.parents) {
-                    return objects.reparent(&commit.id, &ours.id).await;
+                    return objects.reparent(&commit.id, &ours.id, None).await;
                 }
             }
         }

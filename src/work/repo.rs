@@ -6,7 +6,7 @@ use super::site::blame;
 pub use crate::git::Located;
 use crate::git::{self, Git, Mirror, Objects, quoted};
 use crate::model::{Deliver, Repo, RepoKind, Tip, Toolchain};
-use crate::secret::{Redactor, redact_url};
+use crate::secret::Redactor;
 use crate::{Code, Error, Machine, Result, tools};
 
 /// Finds the repo at a URL, or at or above an absolute path.
@@ -52,6 +52,13 @@ pub async fn sync(machine: &Machine, repo: &Repo) -> Result<Tip> {
     blame(machine, repo, Box::pin(Mirror::new(machine, repo).sync(&repo.base)).await).await
 }
 
+/// Checks out a new repo's files before anyone waits for them. The caller holds the git turn.
+pub async fn stock(machine: &Machine, repo: &Repo) {
+    if let Err(cause) = Mirror::new(machine, repo).stock_spare().await {
+        tracing::debug!(repo = %repo.name, code = %cause.code, "made no spare");
+    }
+}
+
 /// Removes the mirror and the baseline, unless that would lose work. The caller holds the git turn.
 pub async fn remove(machine: &Machine, repo: &Repo) -> Result<()> {
     let (mirror, baseline) = (Mirror::new(machine, repo), machine.home.baseline(&repo.name));
@@ -76,22 +83,21 @@ async fn refuse_loss(mirror: &Mirror, baseline: &Path) -> Result<()> {
         );
     }
     // They may have been pushed since we last looked. A source that is gone changes nothing.
-    if !mirror.unpushed_branches().await?.is_empty() {
+    if !mirror.sole_copies().await?.is_empty() {
         let _ = mirror.fetch().await;
     }
-    let unpushed = mirror.unpushed_branches().await?;
-    if unpushed.is_empty() {
+    let refs = mirror.sole_copies().await?;
+    if refs.is_empty() {
         return Ok(());
     }
-    let git = format!("git --git-dir {}", quoted(mirror.path()));
-    let (url, names) = (redact_url(&mirror.repo().url), shell_words::join(&unpushed));
-    let url = shell_words::quote(&url);
-    Err(Error::new(
-        Code::InUse,
-        format!("Only its mirror has the commits of {}.", unpushed.join(", ")),
-    )
-    .next(format!(
-        "Save them with `{git} push {url} {names}`, or drop them with `{git} branch -D {names}`."
+    // Not a push: the source may be no git repo, and a saved commit may hold a secret.
+    let (git, names) =
+        (format!("git --git-dir {}", quoted(mirror.path())), shell_words::join(&refs));
+    let message = format!("Only its mirror has the commits of {}.", refs.join(", "));
+    Err(Error::new(Code::InUse, message).next(format!(
+        "To keep them, run `{git} bundle create {}.bundle {names}`.\nThen drop them with \
+         `printf 'delete %s\\n' {names} | {git} update-ref --stdin`, and try again.",
+        mirror.name()
     )))
 }
 
@@ -101,12 +107,9 @@ pub async fn check_identity(
     toolchain: &Toolchain,
 ) -> Result<()> {
     let checkout = located.checkout.then(|| Path::new(&located.url));
-    if checkout.is_some() {
-        return Git::at_top(machine, toolchain, Path::new(&located.url))
-            .check_identity(checkout)
-            .await;
-    }
-    Git::at_top(machine, toolchain, machine.home.root()).check_identity(None).await
+    Git::at_top(machine, toolchain, checkout.unwrap_or(machine.home.root()))
+        .check_identity(checkout)
+        .await
 }
 
 pub enum ScanSource<'a> {

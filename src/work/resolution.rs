@@ -98,8 +98,20 @@ impl Stop {
         [&self.onto, self.step.commit()]
     }
 
-    pub fn subject(&self, ledger: &Ledger<'_>) -> String {
-        format!("Merge {} into {}", self.step.name(), ledger.branch)
+    /// Commits what the worktree holds. A hook that refuses may only lack what `setup` installs.
+    pub async fn commit(
+        &self,
+        ledger: &Ledger<'_>,
+        worktree: &Worktree,
+        mode: Mode,
+    ) -> Result<Attempt> {
+        let subject = format!("Merge {} into {}", self.step.name(), ledger.branch);
+        let attempt = commit_all(worktree, mode, &subject).await?;
+        if !matches!(attempt, Attempt::Refused(_)) || ledger.site.repo().setup.is_none() {
+            return Ok(attempt);
+        }
+        ledger.site.provision(worktree).await?;
+        commit_all(worktree, mode, &subject).await
     }
 
     /// Without the merge, a commit here would pass for one that drops all of the member's change.
@@ -174,16 +186,10 @@ pub async fn record(ledger: &Ledger<'_>, worktree: &Worktree, stop: &Stop) -> Re
         )));
     }
 
-    let subject = stop.subject(ledger);
-    let mut attempt = commit_all(worktree, Mode::Manual, &subject).await;
-    if matches!(attempt, Ok(Attempt::Refused(_))) && ledger.site.repo().setup.is_some() {
-        ledger.site.provision(worktree).await?;
-        attempt = commit_all(worktree, Mode::Manual, &subject).await;
-    }
-    // A replayed commit that was resolved to nothing leaves its cherry-pick open.
-    if let Attempt::Refused(output) = attempt? {
+    if let Attempt::Refused(output) = stop.commit(ledger, worktree, Mode::Manual).await? {
         return Err(hook_refusal("the resolution", &output));
     }
+    // A replayed commit that was resolved to nothing leaves its cherry-pick open.
     worktree.forget_operation().await?;
 
     // What follows the first commit that resolves it is kept like any other commit by hand.

@@ -3,7 +3,6 @@
 use std::path::PathBuf;
 
 use super::Context;
-use super::gather::commit_all;
 use super::ledger::Ledger;
 use super::resolution::{self, Stop};
 use super::site::{each, redactor};
@@ -55,19 +54,11 @@ async fn commit(ledger: &Ledger<'_>, worktree: &Worktree, stop: &Stop) -> Result
         objects.changed(&objects.tip(&stop.onto).await?.tree, &head.tree).await?.into_keys(),
     );
     files.extend(stop.conflict().files.into_iter().map(PathBuf::from));
-    files.sort();
-    files.dedup();
     let marked = worktree.with_markers(&files, None, &stop.sides()).await?;
     if !marked.is_empty() {
         return Ok(Some(format!("Conflict markers are left in {}.", listed(&marked))));
     }
-    let subject = stop.subject(ledger);
-    let mut attempt = commit_all(worktree, Mode::AiNative, &subject).await?;
-    if matches!(attempt, Attempt::Refused(_)) && ledger.site.repo().setup.is_some() {
-        ledger.site.provision(worktree).await?;
-        attempt = commit_all(worktree, Mode::AiNative, &subject).await?;
-    }
-    Ok(match attempt {
+    Ok(match stop.commit(ledger, worktree, Mode::AiNative).await? {
         Attempt::Refused(output) => Some(format!("A git hook refused the resolution:\n{output}")),
         _ => None,
     })

@@ -2,7 +2,7 @@
 
 use super::integrate::clear;
 use super::ledger::Ledger;
-use super::site::{Site, each, refuse_unsaved, remove_folder};
+use super::site::{Site, each, remove_folder};
 use super::{Context, Lane};
 use crate::model::*;
 use crate::{Code, Result};
@@ -23,14 +23,7 @@ pub async fn retire(context: &Context, release: &Release) -> Result<Outcome> {
         {
             Ledger { site: &site, release, branch }.mark(&shipped.release.commit).await?;
         }
-        let removed = async {
-            clear(&site, release, Rebuild::Clean).await?;
-            if let Some(worktree) = site.find().await? {
-                refuse_unsaved(&worktree).await?;
-            }
-            remove(&site, release).await
-        };
-        match removed.await {
+        match remove(&site, release, Rebuild::Clean).await {
             Err(cause) if cause.code == Code::Dirty => {
                 return site
                     .progress(format!("kept {}: it holds unsaved work", site.path.display()))
@@ -49,12 +42,9 @@ pub async fn retire(context: &Context, release: &Release) -> Result<Outcome> {
     Ok(Outcome::Done)
 }
 
-/// A person tests a manual release in its worktree, so the ignored files that they made are kept.
-pub async fn remove(site: &Site, release: &Release) -> Result<()> {
-    if let Some(worktree) = site.find().await?.filter(|_| release.mode == Mode::Manual) {
-        worktree.keep_aside(site.machine().home.kept(&release.key, site.name())).await?;
-    }
-    site.remove().await
+pub async fn remove(site: &Site, release: &Release, how: Rebuild) -> Result<()> {
+    clear(site, release, how).await?;
+    site.close(&release.key, release.mode).await
 }
 
 /// The repos that still have a worktree in the release's folder, but no part in the release.

@@ -1,6 +1,5 @@
 //! The worktrees before and after an agent's run.
 
-use super::commit::open;
 use super::site::{each, features, integrated, prepared, refuse_dirt};
 use super::test::has_moved;
 use super::{Context, Scope, resolver, vacated};
@@ -49,14 +48,15 @@ async fn before_feature(
     kind: JobKind,
 ) -> Result<PerRepo<Option<Position>>> {
     each(context, &requirement.owner(), features(requirement), |site, feature| async move {
-        let worktree = open(&site, feature).await?;
+        let (branch, commit) = prepared(feature)?;
+        let worktree = site.open(branch, commit).await?;
         if !matches!(kind, JobKind::Analysis | JobKind::AnalysisReview) {
             site.provision_if_bare(&worktree).await?;
         }
         if kind.writes() {
             return Ok(None);
         }
-        let (position, (branch, commit)) = (worktree.bookmark().await?, prepared(feature)?);
+        let position = worktree.bookmark().await?;
         let head = &position.head;
         let is_as_recorded =
             position.files.is_none() && !head.is_busy() && head.is_on(branch) && head.is_at(commit);

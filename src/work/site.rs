@@ -127,6 +127,18 @@ impl Site {
         self.mirror.remove_worktree(&self.path).await
     }
 
+    /// Removes the worktree, unless that would lose work. In a manual one a person works and
+    /// tests, so the ignored files that they made are kept.
+    pub async fn close(&self, key: &Key, mode: Mode) -> Result<()> {
+        if let Some(worktree) = self.find().await? {
+            refuse_unsaved(&worktree).await?;
+            if mode == Mode::Manual {
+                worktree.keep_aside(self.machine().home.kept(key, self.name())).await?;
+            }
+        }
+        self.remove().await
+    }
+
     /// The worktree, made again from its branch if it has vanished. A branch that has vanished
     /// too is put back at `last`.
     pub async fn open(&self, branch: &Branch, last: &Sha) -> Result<Worktree> {
@@ -160,6 +172,14 @@ impl Site {
             }
         }
         worktree.unmark(BARE).await
+    }
+
+    /// The same, as a step that the operation's progress shows.
+    pub async fn provision_aloud(&self, worktree: &Worktree) -> Result<()> {
+        if self.repo().setup.is_some() {
+            self.progress("running setup").await?;
+        }
+        self.provision(worktree).await
     }
 
     pub async fn provision_if_bare(&self, worktree: &Worktree) -> Result<()> {

@@ -4,15 +4,12 @@ use std::path::Path;
 
 use super::site::{Site, refuse_unsaved};
 use super::{Context, Lane};
-use crate::git::{Mirror, Worktree};
-use crate::model::{Owner, Repo};
+use crate::git::Mirror;
+use crate::model::{Mode, Owner, Repo};
 use crate::{Code, Error, Result};
 
 /// A worktree of a closed requirement or release, with no unsaved work.
-pub struct Leftover {
-    site: Site,
-    worktree: Option<Worktree>,
-}
+pub struct Leftover(Site);
 
 impl Leftover {
     /// An error says why it has to stay. Changes none of its files.
@@ -25,20 +22,15 @@ impl Leftover {
         if !path.is_dir() {
             return Err(Error::new(Code::Dirty, "It is no worktree."));
         }
-        let worktree = site.mirror.worktree(path).await?.map(Worktree::onlooker);
-        if let Some(worktree) = &worktree {
-            refuse_unsaved(worktree).await?;
+        if let Some(worktree) = site.mirror.worktree(path).await? {
+            refuse_unsaved(&worktree.onlooker()).await?;
         }
-        Ok(Self { site, worktree })
+        Ok(Self(site))
     }
 
     /// Its branch stays, and so do the ignored files that a person made in it.
     pub async fn remove(self, owner: &Owner) -> Result<()> {
-        let Self { site, worktree } = self;
-        if let Some(worktree) = worktree {
-            worktree.keep_aside(site.machine().home.kept(owner.key(), site.name())).await?;
-        }
-        site.remove().await
+        self.0.close(owner.key(), Mode::Manual).await
     }
 }
 

@@ -19,7 +19,6 @@ pub async fn begin(
     let conflicts = each(context, &owner, features(requirement), |site, feature| async move {
         let Some(theirs) = merging.commits.get(&feature.repo) else { return Ok(Vec::new()) };
         let worktree = open(&site, feature).await?;
-        site.provision_if_bare(&worktree).await?;
         // This also calls off a try that was cut short.
         let saved = gather(&worktree, feature, Mode::AiNative, "").await?;
         if let Attempt::Refused(output) = saved {
@@ -54,8 +53,6 @@ pub async fn conclude(
     // The coder may have committed the markers, so the files that conflicted count as well.
     let mut files = worktree.status().await?.changed;
     files.extend(merging.conflicts.get(&feature.repo).into_iter().flatten().map(PathBuf::from));
-    files.sort();
-    files.dedup();
     let marked = worktree.with_markers(&files, None, &[prepared(feature)?.1, theirs]).await?;
     if !marked.is_empty() {
         return Ok(Attempt::Refused(format!("Conflict markers are left in {}.", listed(&marked))));

@@ -36,10 +36,7 @@ pub async fn test(context: &Context, release: &Release, run: &TestRun) -> Result
         return Ok(Outcome::Drifted(before));
     }
     each(context, &owner, worktrees, |site, worktree| async move {
-        if site.repo().setup.is_some() {
-            site.progress("running setup").await?;
-        }
-        site.provision(worktree).await
+        site.provision_aloud(worktree).await
     })
     .await?;
 

@@ -15,7 +15,6 @@ pub async fn merge(context: &Context, requirement: &Requirement, step: &Step) ->
     let reviewed = |repo: &RepoName| track.repos.get(repo).map(|it| &it.change.head);
     let gathered = each(context, &owner, features(requirement), |site, feature| async move {
         let worktree = open(&site, feature).await?;
-        site.provision_if_bare(&worktree).await?;
         let attempt = gather(&worktree, feature, requirement.mode, "").await?;
         Ok((worktree, attempt))
     })

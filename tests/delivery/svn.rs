@@ -110,6 +110,17 @@ fn a_folder_that_the_user_has_copied_is_neither_committed_nor_reverted() {
     assert_contains(&world.blocked("pay", "failure")["message"], ": new.");
     assert_eq!(app.read("new/a"), "first\nmine\n");
     sh(&world, "app", "svn -q delete --force new");
+
+    // Nor is a new folder that holds a copy of theirs, or one that belongs to another repo.
+    let external = "svn -q propset svn:externals '^/folder new' .; svn -q update";
+    for (make, undo) in [
+        ("svn -q mkdir new; svn -q copy folder/a new", "svn -q delete --force new"),
+        (external, "svn -q revert .; svn -q update; rm -rf new"),
+    ] {
+        sh(&world, "app", make);
+        assert_contains(&world.refused("release publish pay", "dirty")["message"], ": new.");
+        sh(&world, "app", undo);
+    }
     world.ok("release publish pay");
     assert_committed(&world, 2);
 }
@@ -130,6 +141,21 @@ fn an_out_of_date_copy_blocks_and_what_an_update_brings_is_tested_first() {
     world.run("release publish pay").exits(3);
     world.publish("pay");
     assert_committed(&world, 3);
+}
+
+#[test]
+fn an_update_in_the_last_moment_is_not_written_over() {
+    let (world, app) = at_the_gate();
+    let race = "rm \"$0\"; cd \"$1\"; svn -q checkout file://$PWD/server other
+        echo theirs > other/turns; svn -q commit -m Theirs other; svn -q update app";
+    let race = race.replace("\"$1\"", &quote(world.path("")));
+    let hook = world.path("home/work/repos/app.git/hooks/commit-msg");
+    symlink(world.script("race", &race), hook).unwrap();
+    let held = world.agent.hold("resolve_conflict");
+    world.answer("pay", PUBLISH, json!({"confirm": true}));
+    let _resolver = held.arrived();
+    assert_eq!(app.read("turns"), "theirs\n");
+    assert_eq!(sh(&world, "app", "svn info -r HEAD --show-item revision").trim(), "2");
 }
 
 /// Kills the daemon once before and once after each `svn` command that changes something.

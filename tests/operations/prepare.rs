@@ -96,6 +96,11 @@ async fn a_worktree_that_vanished_or_broke_is_mended_without_loss() {
     world.sh(&worktree, "echo precious > new; rm -r \"$(git rev-parse --git-dir)\"");
     refused(world.prepare("pay", Purpose::Reopen).await, Code::Dirty, "lost its git data");
     assert_eq!(world.sh(&worktree, "cat new"), "precious");
+
+    // What cannot be read as a folder has not vanished.
+    world.sh(worktree.parent().unwrap(), "mv app/new .; rm -r app; mv new app");
+    assert_eq!(world.prepare("pay", Purpose::Reopen).await.unwrap_err().code, Code::Io);
+    assert_eq!(std::fs::read_to_string(worktree).unwrap(), "precious\n");
 }
 
 #[tokio::test]

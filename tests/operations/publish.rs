@@ -136,3 +136,25 @@ async fn a_repo_without_a_change_gets_no_commit_and_locks_nothing() {
     assert_eq!(world.entry("app").published, Some(id(&world.sh("app.git", "git rev-parse main"))));
     assert_eq!(subjects(&world, "app"), "First");
 }
+
+#[tokio::test]
+async fn a_folder_that_was_recorded_half_written_keeps_that_commit_in_its_history() {
+    let world = World::new(Mode::Manual);
+    world.sh(".", "mkdir -p app/in; echo old | tee app/a.txt > app/in/b.txt");
+    world.register("app", world.root.join("app"), false);
+    world.configure("app", |repo| repo.kind = RepoKind::Plain);
+    world.integrated(&["app"], "echo new | tee a.txt > in/b.txt").await;
+    world.sh("app", "mkdir in/.workspace-draft");
+    assert_eq!(world.publish().await.unwrap_err().code, Code::Io);
+    world.sh("app", "rmdir in/.workspace-draft; echo draft > notes");
+    world.develop("other", &["app"], "touch other").await;
+    assert_eq!(world.publish().await, Ok(Outcome::Done));
+
+    // So the file that the user had then is no part of the other's change, and does not come back.
+    world.sh("app", "rm notes");
+    world.state().release = None;
+    world.release(&["other"]);
+    world.build(Rebuild::Clean).await.unwrap();
+    world.publish().await.unwrap();
+    assert_eq!(world.sh("app", "ls | xargs; cat a.txt in/b.txt"), "a.txt in other\nnew\nnew");
+}

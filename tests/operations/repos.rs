@@ -79,8 +79,21 @@ async fn a_repo_is_not_removed_with_the_only_copy_of_some_work() {
     let remove = async || repo::remove(&world.machine, &world.repo("app")).await;
     refused(remove().await, Code::InUse, "still has worktrees");
     world.run("pay", Task::Shelve).await.unwrap();
-    let next = refused(remove().await, Code::InUse, "feature/pay").next.unwrap();
-    world.sh(".", next.split('`').nth(1).unwrap());
+    refused(remove().await, Code::InUse, "feature/pay");
+    world.sh(world.mirror("app"), "git push -q \"$HOME/app\" feature/pay");
+
+    // Neither of these is on any branch.
+    let hidden = "echo stashed > b.txt; git stash -q; git switch -q --detach
+        echo loose > b.txt; git commit -qam Loose";
+    world.sh(world.start("tax").await, hidden);
+    world.run("tax", Task::Cleanup).await.unwrap();
+    let error = refused(remove().await, Code::InUse, "of refs/stash, refs/workspace/saved/tax/");
+    for command in error.next.unwrap().split('`').skip(1).step_by(2) {
+        world.sh(".", command);
+    }
+    let kept = "git fetch -q ../app.bundle 'refs/*:refs/kept/*'
+        git grep -h -e stashed -e loose $(git for-each-ref --format='%(refname)' refs/kept)";
+    assert_eq!(world.sh("app", kept), "stashed\nloose");
     remove().await.unwrap();
     remove().await.unwrap();
     assert_eq!(world.sh("home/work", "find repos baselines -mindepth 1"), "");
@@ -106,4 +119,24 @@ async fn a_lock_that_a_killed_fetch_left_is_broken() {
     world.sh(world.mirror("app"), "touch refs/remotes/origin/main.lock");
     let head = world.sh("app", "git commit -q --allow-empty -m Next; git rev-parse HEAD");
     assert_eq!(repo::sync(&world.machine, &world.repo("app")).await.unwrap().commit, id(&head));
+}
+
+#[tokio::test]
+async fn the_first_worktree_of_a_large_repo_takes_the_files_that_were_checked_out_for_it() {
+    let world = World::with_checkout(Mode::Manual);
+    world.sh("app", "mkdir many; cd many; seq 600 | xargs touch; git add .; git commit -qm Many");
+    repo::sync(&world.machine, &world.repo("app")).await.unwrap();
+    repo::stock(&world.machine, &world.repo("app")).await;
+    let stocked = world.sh(world.mirror("app"), "cd workspace/spares/*/files; ls -i many/1");
+    world.sh("app", "echo newer > b.txt; git rm -q a.txt; git commit -qam Next");
+
+    let first = world.start("pay").await;
+    let look = "git status --short --ignored; ls | xargs; cat b.txt; ls -i many/1";
+    assert_eq!(world.sh(&first, look), format!("b.txt many\nnewer\n{stocked}"));
+
+    // The next one gets them too, but not what was done to their folders.
+    let usual = world.sh(&first, "ls -ld many | cut -c-10; chmod 500 many");
+    world.run("pay", Task::Cleanup).await.unwrap();
+    let second = world.sh(world.start("tax").await, "ls -ld many | cut -c-10; ls -i many/1");
+    assert_eq!(second, format!("{usual}\n{stocked}"));
 }

@@ -82,3 +82,29 @@ async fn any_change_to_a_release_is_refused_and_kept() {
     refused(run(&world, RELEASE, JobKind::Test, commits).await, Code::Dirty, "moved `HEAD`");
     assert!(before(&world, RELEASE, JobKind::Test).await.unwrap().is_none());
 }
+
+#[tokio::test]
+async fn an_unchanged_worktree_is_handed_to_a_planner_without_git_and_no_edit_escapes() {
+    let world = World::with_checkout(Mode::AiNative);
+    let worktree = world.start("pay").await;
+    // It makes the index newer than the files.
+    let refresh =
+        "until [ -n \"$(find \"$(git rev-parse --git-dir)/index\" -newer \"$HOME/now\")\" ]
+        do git update-index --refresh --force-write-index; done";
+    let settle = || world.sh(&worktree, &format!("touch \"$HOME/now\"; {refresh}"));
+    settle();
+    let no_git = [("PATH".to_owned(), "/nowhere".to_owned())];
+    world.configure("app", |it| it.toolchain = std::collections::BTreeMap::from(no_git).into());
+    world.prepare("pay", Purpose::Development).await.unwrap();
+    assert_eq!(run(&world, "pay", JobKind::Plan, "true").await, Ok(Aftermath::Untouched));
+
+    world.configure("app", |it| it.toolchain = Toolchain::default());
+    for edit in ["echo c > b.txt", "chmod +x b.txt", "rm b.txt", "mkdir in; touch in/new"] {
+        for agent in [edit.to_owned(), format!("{edit}; git add .; touch \"$HOME/now\"; {refresh}")]
+        {
+            settle();
+            let aftermath = run(&world, "pay", JobKind::Plan, &agent).await;
+            assert!(matches!(aftermath, Ok(Aftermath::SetAside { .. })), "{agent}");
+        }
+    }
+}

@@ -122,3 +122,11 @@ fn kills_during_the_search_do_not_change_its_answer() {
     kill_until(&world, "blame", create, || !world.agent.runs("test").is_empty());
     assert_eq!(world.release("rel")["culprits"], json!(["bad"]));
 }
+
+#[test]
+fn a_failure_that_only_the_releases_worktree_shows_blames_no_member() {
+    let (world, _) = tested_by("case $PWD in */releases/*) exit 1; esac");
+    let _tester = release_of(&world, 2, "--repo app");
+    assert_eq!(world.release("rel")["culprits"], json!([]));
+    assert_contains(world.json("events --limit 200").to_string(), "in another worktree");
+}

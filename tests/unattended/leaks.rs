@@ -100,6 +100,20 @@ fn every_secret_in_a_file_is_named_and_the_waiver_holds_in_the_release() {
 }
 
 #[test]
+fn a_waiver_covers_only_the_secrets_that_were_named() {
+    let (world, remote) = with_remote();
+    let many: String =
+        (10..31).map(|it| format!("{}\n", token().replace("B2", &it.to_string()))).collect();
+    world.worktree_of(&world.json("req create Pay --repo app"), "app").write("keys.txt", &many);
+    assert_contains(&world.refused("req finish pay", "push_refused")["message"], "and 1 more");
+    world.run("req unblock pay --waive samples");
+    world.until("req show pay", |it| it["block"]["message"].to_string().contains("keys.txt:21 "));
+    assert_eq!(remote.git("branch --list"), "* main");
+    world.ok("req unblock pay --waive 'A sample too'");
+    world.finished("pay");
+}
+
+#[test]
 fn each_kind_of_secret_is_found_wherever_it_is_in_the_history() {
     let mut world = World::empty();
     world.variables.insert("DEPLOY_TOKEN", "from-the-environment-1".into());

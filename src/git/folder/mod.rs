@@ -6,7 +6,7 @@ mod svn;
 
 use std::path::{Path, PathBuf};
 
-use super::command::{Git, path_of};
+use super::command::path_of;
 use super::disk::{self, blocking, failed};
 use super::mirror::Mirror;
 use super::source::Located;
@@ -135,9 +135,7 @@ impl Folder<'_> {
         let index = self.mirror.cache("index");
         let own = index.parent().unwrap_or(&index);
         tokio::fs::create_dir_all(own).await.map_err(failed("create", own))?;
-        let git: Git = self.mirror.git_in(files).exclusive();
-        let git = git.with("GIT_DIR", self.mirror.path()).with("GIT_WORK_TREE", files);
-        let git = git.with("GIT_INDEX_FILE", &index).config("core.bare=false");
+        let git = self.mirror.git_over(files, &index);
         // Only a git that was killed can have left it: the caller has the turn.
         disk::remove_all(index.with_extension("lock")).await?;
         match last {
@@ -203,6 +201,13 @@ impl Folder<'_> {
             None => edits.apply(&self.mirror.objects).await?,
             Some(svn) => svn.commit(edits, message).await?,
         }
-        self.mirror.objects.set(&self.target(), &to.commit).await
+        let (objects, mut tip) = (&self.mirror.objects, to.commit.clone());
+        // The half that an earlier try wrote may have been recorded, and branches begun there.
+        if let Some(now) = objects.get(&self.target()).await?
+            && !objects.contains(&tip, &now).await?
+        {
+            tip = objects.record(&to.tree, &[now, tip], "Finish writing the files").await?;
+        }
+        objects.set(&self.target(), &tip).await
     }
 }

@@ -24,6 +24,12 @@ struct Status {
     is_copy: bool,
 }
 
+impl Status {
+    fn is_versioned(self) -> bool {
+        !matches!(self.item, '?' | 'I')
+    }
+}
+
 impl<'a> Svn<'a> {
     pub fn new(mirror: &'a Mirror, top: &'a Path) -> Self {
         let client = Client {
@@ -147,23 +153,29 @@ impl<'a> Svn<'a> {
             .ok_or_else(|| Error::internal("svn named no revision"))
     }
 
-    /// The paths that have uncommitted changes, and the folders above `edits` that the user has
-    /// copied, deleted or replaced. A commit or a revert of one of those takes all that it holds.
+    /// The paths that have uncommitted changes, and the folders above `edits` that are not ours to
+    /// commit or revert, since that would take the user's changes along or reach another repo.
     pub async fn touched_if_up_to_date(
         &self,
         edits: &Edits,
     ) -> Result<(BTreeSet<PathBuf>, Vec<PathBuf>)> {
         self.check_up_to_date().await?;
-        let is_theirs = |(path, it): &(PathBuf, Status)| {
-            it.is_copy || matches!(it.item, 'D' | 'R') && edits.staying.contains(path)
+        let mut all = self.status().await?;
+        let ours = concerning(edits, &all);
+        let holds_theirs = |folder: &Path| {
+            let mut others = all.iter().filter(|(path, _)| !ours.contains_key(*path));
+            others.any(|(path, it)| path.starts_with(folder) && it.is_versioned())
         };
-        let scheduled = self.status_of(edits).await?.into_iter().filter(is_theirs).map(|it| it.0);
-        let touched = self
-            .status()
-            .await?
-            .into_iter()
-            .filter(|(_, it)| (it.item, it.properties) != (' ', ' '));
-        Ok((touched.map(|it| it.0).collect(), scheduled.collect()))
+        let is_theirs = |(path, it): &(&PathBuf, &Status)| match it.item {
+            _ if it.is_copy => true,
+            'D' | 'R' => edits.staying.contains(*path),
+            'A' => holds_theirs(path),
+            // An external.
+            item => item == 'X',
+        };
+        let theirs = ours.iter().filter(is_theirs).map(|it| it.0.clone()).collect();
+        all.retain(|_, it| (it.item, it.properties) != (' ', ' '));
+        Ok((all.into_keys().collect(), theirs))
     }
 
     /// Writes the files and commits them, and nothing else. A commit that fails is undone.
@@ -187,26 +199,16 @@ impl<'a> Svn<'a> {
         }
     }
 
-    /// The changed files and the folders that they are in, with their status, outermost first.
-    async fn status_of(&self, edits: &Edits) -> Result<Vec<(PathBuf, Status)>> {
-        let folders: BTreeSet<&Path> = edits.files.keys().flat_map(|it| folders_of(it)).collect();
-        let ours = |(path, status): &(PathBuf, Status)| {
-            // A folder that is merely there keeps the user's changes to its properties.
-            edits.files.contains_key(path) || folders.contains(&**path) && status.item != ' '
-        };
-        Ok(self.status().await?.into_iter().filter(ours).collect())
-    }
-
     /// Writes the files, tells svn of new and deleted ones, and gives what is to be committed.
     async fn stage(&self, edits: &Edits) -> Result<Vec<PathBuf>> {
         edits.apply(&self.mirror.objects).await?;
-        let status = self.status_of(edits).await?;
+        let status = concerning(edits, &self.status().await?);
         // Missing, or of another type now.
         let gone = status.iter().filter(|(path, it)| {
             matches!(it.item, '!' | '~')
-                || it.item == 'M' && edits.files.get(path).is_some_and(Edit::changes_type)
+                || it.item == 'M' && edits.files.get(*path).is_some_and(Edit::changes_type)
         });
-        self.on_paths(&["delete", "--force", "--keep-local"], outermost(gone.map(|it| &*it.0)))
+        self.on_paths(&["delete", "--force", "--keep-local"], outermost(gone.map(|it| &**it.0)))
             .await?;
 
         let having = |wanted: fn(&Edit) -> bool| {
@@ -231,17 +233,28 @@ impl<'a> Svn<'a> {
         for path in having(loses) {
             self.run(&["propdel", "svn:executable", &format!("./{}@", path.display())]).await?;
         }
-        Ok(self.status_of(edits).await?.into_iter().map(|it| it.0).collect())
+        Ok(concerning(edits, &self.status().await?).into_keys().collect())
     }
 
     /// Every one of these paths was as SVN has it before we wrote.
     async fn undo(&self, edits: &Edits) -> Result<()> {
-        let status = self.status_of(edits).await?;
+        let status = concerning(edits, &self.status().await?);
         edits.reversed().apply(&self.mirror.objects).await?;
-        let versioned = status.iter().filter(|(_, it)| !matches!(it.item, '?' | 'I'));
-        self.on_paths(&["revert", "--depth", "infinity"], outermost(versioned.map(|it| &*it.0)))
+        let versioned = status.iter().filter(|(_, it)| it.is_versioned());
+        self.on_paths(&["revert", "--depth", "infinity"], outermost(versioned.map(|it| &**it.0)))
             .await
     }
+}
+
+/// The entries of the changed files, and of the folders that they are in.
+fn concerning(edits: &Edits, all: &BTreeMap<PathBuf, Status>) -> BTreeMap<PathBuf, Status> {
+    let folders: BTreeSet<&Path> = edits.files.keys().flat_map(|it| folders_of(it)).collect();
+    let mut ours = all.clone();
+    // A folder that is merely there keeps the user's changes to its properties.
+    ours.retain(|path, it| {
+        edits.files.contains_key(path) || folders.contains(&**path) && it.item != ' '
+    });
+    ours
 }
 
 fn outermost<'a>(paths: impl Iterator<Item = &'a Path>) -> impl Iterator<Item = &'a Path> {

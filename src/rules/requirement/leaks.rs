@@ -23,14 +23,16 @@ pub(super) fn found(it: &mut Requirement, ledger: &mut Ledger, leaks: Vec<Leak>)
 }
 
 pub(super) fn unblock(it: &mut Requirement, ledger: &mut Ledger, remedy: Remedy) {
-    let places = Leak::list(&it.leaks);
     match remedy {
         Remedy::Waive(reason) => {
-            let what = format!("the secret scan of {} ({places})", it.key);
+            // The next finish names the others.
+            it.leaks.truncate(Leak::SHOWN);
+            let what = format!("the secret scan of {} ({})", it.key, Leak::list(&it.leaks));
             it.waivers.push(review::waive(ledger, &it.owner(), what, reason));
             it.waived_leaks.append(&mut it.leaks);
         }
         Remedy::Rounds(_) if it.mode == Mode::AiNative => {
+            let places = Leak::list(&it.leaks);
             it.work_mut(None).send_back(Feedback::Secret(places));
         }
         Remedy::Rounds(_) => {}

@@ -25,7 +25,7 @@ pub async fn write(
             merged.and_then(|merged| members.iter().find(|it| it.key == merged.requirement));
         let title = member.map(|it| it.title.clone());
         last = Tip {
-            commit: objects.reparent_as(&commit.id, &last.commit, title).await?,
+            commit: objects.reparent(&commit.id, &last.commit, title).await?,
             tree: commit.tree,
         };
     }

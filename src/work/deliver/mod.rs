@@ -51,6 +51,10 @@ pub async fn write_back(
 ) -> Result<Option<Drift>> {
     let (from, _turn) = (&integrated(repo)?.1.target, site.turn(Lane::Git).await?);
     let Some(folder) = site.mirror.folder() else { return Ok(None) };
+    // After an `svn update` since the last look, the files would be written over what it brought.
+    if site.repo().kind == RepoKind::Svn {
+        site.mirror.fetch().await?;
+    }
     if site.mirror.target(&repo.target).await?.commit != from.commit {
         return Ok(Some(Drift::Target { repo: repo.repo.clone() }));
     }
