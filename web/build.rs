@@ -35,7 +35,9 @@ fn main() -> io::Result<()> {
     npm(&copy, "run build");
 
     let (dist, mut table) = (copy.join("dist"), String::new());
-    for file in files(&dist)?.iter().filter(|it| it.extension().is_some_and(|it| it != "gz")) {
+    for file in
+        files(&dist.join("assets"))?.iter().filter(|it| it.extension().is_some_and(|it| it != "gz"))
+    {
         let path = Path::new("/").join(file.strip_prefix(&dist).expect("it is in there"));
         let gzip = Some(file.with_added_extension("gz")).filter(|it| it.exists());
         let gzip = gzip.map_or("None".into(), |it| format!("Some(include_bytes!({it:?}))"));

@@ -12,7 +12,11 @@ import { contenders, fill } from "./server.ts";
 /** Runs in the page: the time, two frames after a text first shows. */
 function shown(text: string): Promise<number> {
   return new Promise((resolve) => {
-    const has = (node: Node) => node.textContent?.includes(text);
+    // Data that comes inside the page's own source is not yet shown.
+    const has = (node: Node): boolean =>
+      node instanceof Text
+        ? node.data.includes(text) && node.parentNode?.nodeName !== "SCRIPT"
+        : [...node.childNodes].some(has);
     const done = () => {
       watch.disconnect();
       requestAnimationFrame(() =>

@@ -110,6 +110,26 @@ fn every_reply_has_the_security_headers_and_none_allows_another_origin() {
 }
 
 #[test]
+fn the_page_brings_its_first_answers_as_text_and_only_to_a_paired_device() {
+    let (world, _) = World::with_app();
+    let web = Web::start(&world);
+    let device = web.pair(&world);
+    let title = "</script><!-- pay";
+    let made = device.post("/api/requirements", json!({"title": title, "repos": ["app"]}));
+    assert_eq!(made.status, 201);
+    let page = device.get("/requirements");
+    assert_eq!(page.header("cache-control"), "no-store");
+    let data = page.text.split_once(r#"id="opening">"#).unwrap().1.split_once('<').unwrap().0;
+    let data: Value = serde_json::from_str(data).unwrap();
+    assert_eq!(data["welcome"], device.get("/api/welcome").ok());
+    assert_eq!(data["answers"][1][2], device.get("/api/board?limit=12").ok());
+    assert_eq!(data["answers"][1][2]["items"][0]["items"][0]["title"], title);
+
+    let page = web.stranger().get("/requirements");
+    assert_eq!((page.status, page.text.contains("opening")), (200, false));
+}
+
+#[test]
 fn a_process_that_the_engine_started_can_neither_answer_nor_get_a_code() {
     let (world, _) = World::with_app();
     Web::start(&world);

@@ -21,9 +21,6 @@ export default defineConfig({
     assetsInlineLimit: 0,
     reportCompressedSize: false,
     modulePreload: { polyfill: false },
-    rolldownOptions: {
-      checks: { moduleLevelDirective: false },
-      output: { codeSplitting: { groups: [{ name: "shell", tags: ["$initial"] }] } },
-    },
+    rolldownOptions: { checks: { moduleLevelDirective: false } },
   },
 });

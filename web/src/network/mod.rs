@@ -140,8 +140,11 @@ impl Switch {
         let (socket, site) = plan.bind().await?;
         let options = WebOptions { port: site.address.port(), ..options };
         let (on, url) = (Saved { on: true, options }, site.url());
-        let message = format!("The web service listens at {url}");
-        app.engine.store().save_listener(&on, "started", message, by).await?;
+        // Coming back with the daemon changes nothing that is on record.
+        if by.is_some() {
+            let message = format!("The web service listens at {url}");
+            app.engine.store().save_listener(&on, "started", message, by).await?;
+        }
         if site.insecure {
             tracing::warn!(url, "the web service is on a network without encryption");
         }

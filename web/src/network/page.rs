@@ -1,12 +1,17 @@
-//! What a browser gets outside `/api`: the console's files. They need no session, and hold no data.
+//! What a browser gets outside `/api`: the console's files, which need no session.
 
-use axum::Router;
-use axum::http::HeaderMap;
+use std::sync::Arc;
+
+use axum::extract::State;
 use axum::http::header::{ACCEPT_ENCODING, CACHE_CONTROL, CONTENT_ENCODING, CONTENT_TYPE, VARY};
-use axum::response::{IntoResponse, Response};
+use axum::http::{HeaderMap, StatusCode, Uri};
+use axum::response::{Html, IntoResponse, Response};
 use axum::routing::get;
+use axum::{Extension, Router};
 
+use super::guard::Visit;
 use crate::app::App;
+use crate::routes::opening;
 
 struct File {
     path: &'static str,
@@ -14,10 +19,9 @@ struct File {
     gzip: Option<&'static [u8]>,
 }
 
-/// Written by the build script.
+/// The build script makes both. Each of the files has the hash of its content in its name.
 static FILES: &[File] = include!(concat!(env!("OUT_DIR"), "/console.rs"));
-
-const INDEX: &str = "/index.html";
+static INDEX: &str = include_str!(concat!(env!("OUT_DIR"), "/console/dist/index.html"));
 
 /// How the console's own addresses begin. Each of them loads [`INDEX`].
 const PAGES: [&str; 9] = [
@@ -34,35 +38,47 @@ const PAGES: [&str; 9] = [
 
 pub(super) fn serves(path: &str) -> bool {
     let first = path.split('/').nth(1).unwrap_or_default();
-    path == "/" || PAGES.contains(&first) || FILES.iter().any(|it| it.path == path)
+    path == "/" || PAGES.contains(&first) || file(path).is_some()
 }
 
 pub(super) fn routes() -> Router<App> {
-    FILES.iter().fold(Router::new(), |router, file| {
-        let mut paths = vec![file.path.to_owned()];
-        if file.path == INDEX {
-            paths.push("/".into());
-            paths.extend(
-                PAGES.iter().flat_map(|it| ["", "/", "/{*rest}"].map(|end| format!("/{it}{end}"))),
-            );
-        }
-        let reply = get(move |headers: HeaderMap| async move { file.reply(&headers) });
-        paths.iter().fold(router, |router, path| router.route(path, reply.clone()))
-    })
+    let pages = PAGES.iter().flat_map(|it| ["", "/", "/{*rest}"].map(|end| format!("/{it}{end}")));
+    let router = Router::new().route("/", get(page)).route("/assets/{name}", get(asset));
+    pages.fold(router, |router, path| router.route(&path, get(page)))
+}
+
+async fn page(
+    State(app): State<App>,
+    visit: Extension<Arc<Visit>>,
+    uri: Uri,
+    headers: HeaderMap,
+) -> Html<String> {
+    let data = opening::read(app, visit, &uri, headers).await.map(|it| {
+        // With no `<` in it, no text can end the element.
+        let json = it.to_string().replace('<', "\\u003c");
+        format!(r#"<script type="application/json" id="opening">{json}</script>"#)
+    });
+    Html(INDEX.replacen("</body>", &format!("{}</body>", data.unwrap_or_default()), 1))
+}
+
+async fn asset(uri: Uri, headers: HeaderMap) -> Result<Response, StatusCode> {
+    Ok(file(uri.path()).ok_or(StatusCode::NOT_FOUND)?.reply(&headers))
+}
+
+fn file(path: &str) -> Option<&'static File> {
+    FILES.iter().find(|it| it.path == path)
 }
 
 impl File {
     fn reply(&self, request: &HeaderMap) -> Response {
         let kind = match self.path.rsplit('.').next() {
-            Some("html") => "text/html; charset=utf-8",
             Some("js") => "text/javascript; charset=utf-8",
             Some("css") => "text/css; charset=utf-8",
             Some("svg") => "image/svg+xml",
             Some("woff2") => "font/woff2",
             _ => "application/octet-stream",
         };
-        // Every other file has the hash of its content in its name.
-        let keep = if self.path == INDEX { "no-store" } else { "max-age=31536000, immutable" };
+        let keep = "max-age=31536000, immutable";
         let headers = [(CONTENT_TYPE, kind), (CACHE_CONTROL, keep), (VARY, "accept-encoding")];
         let accepted =
             request.get(ACCEPT_ENCODING).and_then(|it| it.to_str().ok()).unwrap_or_default();

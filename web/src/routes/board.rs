@@ -23,7 +23,7 @@ pub(super) fn routes() -> Routes {
     get, path = "/api/board", params(RequirementFilter, Paging),
     responses((status = 200, body = List<LaneView>))
 )]
-async fn show(
+pub(super) async fn show(
     State(app): State<App>,
     Query(filter): Query<RequirementFilter>,
     Query(paging): Query<Paging>,

@@ -16,6 +16,7 @@ mod folders;
 mod jobs;
 pub(crate) mod lookups;
 mod notifications;
+pub(crate) mod opening;
 mod operations;
 mod policies;
 mod pools;

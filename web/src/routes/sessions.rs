@@ -37,7 +37,7 @@ async fn pair(
 
 /// Say whether this device is paired. This needs no session.
 #[utoipa::path(get, path = "/api/welcome", security(()), responses((status = 200, body = Welcome)))]
-async fn welcome(
+pub(super) async fn welcome(
     State(app): State<App>,
     visit: Option<Extension<Arc<Visit>>>,
     headers: HeaderMap,

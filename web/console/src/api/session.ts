@@ -13,12 +13,12 @@ export async function pair(code: string, label: string) {
 }
 
 /** Learns whether this device is paired, and pairs it if the address holds a code. */
-export async function enter() {
+export async function enter(read?: Api["Welcome"]) {
   // A fragment reaches no server's log. This keeps it out of the history too.
   const code = new URLSearchParams(location.hash.slice(1)).get("code");
   if (code) history.replaceState(null, "", location.pathname + location.search);
   try {
-    const known = await get("/api/welcome", {});
+    const known = read ?? (await get("/api/welcome", {}));
     welcome.set(known);
     if (code && !known.paired) await pair(code, "");
   } catch (cause) {

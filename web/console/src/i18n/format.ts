@@ -2,9 +2,9 @@ import type { Api } from "../api/types";
 import { language, t } from ".";
 
 const UNITS = [
-  ["day", 86400],
-  ["hour", 3600],
-  ["minute", 60],
+  [86400, "{n}d ago", "in {n}d"],
+  [3600, "{n}h ago", "in {n}h"],
+  [60, "{n}m ago", "in {n}m"],
 ] as const;
 
 /** Making a formatter costs far more than using one, and a board has many times to show. */
@@ -17,7 +17,6 @@ function perLanguage<T>(make: (language: string) => T): () => T {
   };
 }
 
-const relative = perLanguage((it) => new Intl.RelativeTimeFormat(it, { style: "narrow" }));
 const moments = perLanguage(
   (it) => new Intl.DateTimeFormat(it, { dateStyle: "medium", timeStyle: "medium" }),
 );
@@ -27,8 +26,8 @@ const numbers = perLanguage((it) => new Intl.NumberFormat(it, { notation: "compa
 
 export function ago(time: string, now: number): string {
   const seconds = (Date.parse(time) - now) / 1000;
-  const unit = UNITS.find(([, size]) => Math.abs(seconds) >= size);
-  return unit ? relative().format(Math.round(seconds / unit[1]), unit[0]) : t("just now");
+  const [size, past, future] = UNITS.find(([size]) => Math.abs(seconds) >= size) ?? [];
+  return size ? t(seconds < 0 ? past : future, { n: Math.round(Math.abs(seconds) / size) }) : t("just now");
 }
 
 export function duration(milliseconds: number): string {

@@ -62,7 +62,7 @@ function Lane({ view: { lane, count, items, next }, filter }: { view: Api["LaneV
       <h2 className="row">
         <LaneIcon lane={lane} />
         {t(LANE[lane])}
-        <span className="count">{count.toLocaleString()}</span>
+        <span className="count">{count}</span>
       </h2>
       <div className="lane-body">
         <ul className="stack tight">

@@ -11,8 +11,9 @@ export function App() {
   const known = welcome.use();
   useEffect(() => {
     // A pairing link that is pasted into an open tab changes only the fragment.
-    addEventListener("hashchange", enter);
-    return () => removeEventListener("hashchange", enter);
+    const again = () => enter();
+    addEventListener("hashchange", again);
+    return () => removeEventListener("hashchange", again);
   }, []);
   return (
     <div className="app" key={language.use()}>

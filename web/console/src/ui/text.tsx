@@ -1,5 +1,5 @@
 import { Check, Copy, GitPullRequestArrow, MessagesSquare, Package } from "lucide-react";
-import { useEffect, useState } from "react";
+import { type PointerEvent, useEffect, useState } from "react";
 import { Link } from "wouter";
 import { t } from "../i18n";
 import { ago, duration, moment } from "../i18n/format";
@@ -10,8 +10,10 @@ setInterval(() => minute.set(Date.now()), 30_000);
 
 export function Time({ at }: { at: string }) {
   const now = Math.max(minute.use(), Date.now());
+  // The first date that a page formats costs more than drawing a board.
+  const explain = (it: PointerEvent) => it.currentTarget.setAttribute("title", `${moment(at)}\n${at}`);
   return (
-    <time dateTime={at} title={`${moment(at)}\n${at}`}>
+    <time dateTime={at} onPointerEnter={explain}>
       {ago(at, now)}
     </time>
   );
