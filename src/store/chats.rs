@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use utoipa::IntoParams;
 
-use super::lists::{Order, Query};
+use super::page::{Order, Query};
 use super::rows::select;
 use super::{Page, Paging, Reader};
 use crate::Result;

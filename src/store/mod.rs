@@ -9,12 +9,14 @@ mod load;
 mod notifications;
 mod open;
 mod overview;
+mod page;
 #[cfg(test)]
 mod plans;
 mod reads;
 mod rows;
 mod save;
 mod scope;
+mod search;
 mod sessions;
 mod settings;
 mod transition;
@@ -33,6 +35,7 @@ pub use diagnosis::{Diagnosis, LogTail};
 pub use lists::*;
 pub use open::{files, refuse_foreign};
 pub use overview::{Heading, Load, Tally};
+pub use page::{Page, Paging};
 pub use reads::Reader;
 pub use rows::Row;
 pub use sessions::{Revocation, WebSession};
@@ -51,8 +54,9 @@ pub struct Store(Arc<Shared>);
 
 struct Shared {
     path: PathBuf,
-    writer: Arc<tokio::sync::Mutex<Connection>>,
+    /// These close first. Only the last connection folds the log into the file, and a reader cannot.
     readers: Mutex<Vec<Connection>>,
+    writer: Arc<tokio::sync::Mutex<Connection>>,
     reading: Arc<Semaphore>,
     /// Replaced only by the writer, after the commit that changed it.
     settings: RwLock<Arc<Settings>>,

@@ -3,7 +3,7 @@
 use jiff::Timestamp;
 use rusqlite::OptionalExtension;
 
-use super::lists::{Order, Query};
+use super::page::{Order, Query};
 use super::reads::seconds;
 use super::rows::{decode, encode, select};
 use super::save::Writes;

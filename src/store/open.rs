@@ -1,5 +1,7 @@
 //! Opening the database, and bringing it to the current format.
 
+use std::fs::File;
+use std::os::unix::fs::OpenOptionsExt;
 use std::path::{Path, PathBuf};
 
 use rusqlite::{Connection, OpenFlags};
@@ -17,17 +19,25 @@ pub(super) const MIGRATIONS: &[M] = &[M::up(include_str!("../../migrations/0001_
 pub(super) fn writer(path: &Path) -> Result<Connection> {
     let kind = kind(path);
     kind.check(path)?;
+    // SQLite gives the files beside it the same mode.
+    let _ = File::options().write(true).create_new(true).mode(0o600).open(path);
     let mut connection = Connection::open(path)?;
     connection.set_prepared_statement_cache_capacity(96);
     if kind == Kind::Empty {
-        // The first lets `gc` give pages back, and can be set only before anything is written.
+        // There is nothing to lose yet, and a journal that a crash left would stop `kind`.
+        connection.pragma_update(None, "journal_mode", "MEMORY")?;
+        // This lets `gc` give pages back, and can be set only before anything is written.
         connection.pragma_update(None, "auto_vacuum", "INCREMENTAL")?;
         connection.pragma_update(None, "application_id", APPLICATION_ID)?;
     }
+    let mode: String = connection.query_row("PRAGMA journal_mode = WAL", [], |row| row.get(0))?;
+    if mode != "wal" {
+        let message = format!("SQLite cannot keep a log beside {}.", path.display());
+        return Err(Error::new(Code::Database, message).next("Choose a home on a local disk."));
+    }
     // In WAL mode only FULL syncs on every commit. `fullfsync` is what macOS needs to mean it.
     connection.execute_batch(
-        "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA fullfsync = ON;
-         PRAGMA foreign_keys = ON; PRAGMA journal_size_limit = 8388608;",
+        "PRAGMA synchronous = FULL; PRAGMA fullfsync = ON; PRAGMA journal_size_limit = 8388608;",
     )?;
     upgrade(&mut connection, path, MIGRATIONS)?;
     super::settings::seed(&mut connection)?;
@@ -47,10 +57,13 @@ fn upgrade(connection: &mut Connection, path: &Path, migrations: &[M]) -> Result
 
 /// All the steps are one transaction.
 pub(super) fn migrate(connection: &mut Connection, migrations: &[M]) -> Result<()> {
+    // A step that rebuilds a table would otherwise delete the rows that refer to it.
+    connection.pragma_update(None, "foreign_keys", false)?;
     Migrations::from_slice(migrations).to_latest(connection).map_err(|cause| {
         Error::new(Code::Database, format!("Could not migrate the database: {cause}"))
             .next("It is as it was, so the version of workspace that wrote it still reads it.")
-    })
+    })?;
+    Ok(connection.pragma_update(None, "foreign_keys", true)?)
 }
 
 /// A database, and the two files that SQLite keeps beside it.
@@ -66,6 +79,7 @@ pub(super) fn reader(path: &Path) -> Result<Connection> {
     let flags = OpenFlags::SQLITE_OPEN_READ_ONLY | OpenFlags::SQLITE_OPEN_NO_MUTEX;
     let connection = Connection::open_with_flags(path, flags)?;
     connection.set_prepared_statement_cache_capacity(48);
+    super::search::teach(&connection)?;
     Ok(connection)
 }
 
@@ -84,10 +98,14 @@ pub(super) fn kind(path: &Path) -> Kind {
         return Kind::Empty;
     }
     let header = || {
-        let sql = "SELECT application_id, user_version, (SELECT count(*) FROM sqlite_schema)
-            FROM pragma_application_id, pragma_user_version";
         let connection = Connection::open_with_flags(path, OpenFlags::SQLITE_OPEN_READ_ONLY)?;
-        connection.query_row(sql, [], |row| <(i32, u32, u32)>::try_from(row))
+        // These are in the file's header, so the schema is not parsed.
+        let field = |name| connection.pragma_query_value(None, name, |row| row.get::<_, i32>(0));
+        Ok::<_, rusqlite::Error>((
+            field("application_id")?,
+            field("user_version")? as u32,
+            field("schema_version")?,
+        ))
     };
     match header() {
         Ok((0, 0, 0)) => Kind::Empty,
@@ -147,6 +165,22 @@ mod tests {
         let backups = crate::git::entries(&folder.path().join("backups"));
         let backups = backups.inspect(|it| drop(Archive::read(it, &path).unwrap()));
         (result.is_ok(), format(&path), backups.map(|it| format(&it)).collect())
+    }
+
+    #[test]
+    fn a_migration_that_rebuilds_a_table_keeps_the_rows_that_refer_to_it() {
+        let folder = tempfile::tempdir().unwrap();
+        let mut connection = writer(&folder.path().join("workspace.db")).unwrap();
+        let rows = "INSERT INTO attachments VALUES (1, 0, '{}');
+                    INSERT INTO attachment_bytes VALUES (1, x'', x'')";
+        connection.execute_batch(rows).unwrap();
+        let rebuild = "CREATE TABLE new (id INTEGER PRIMARY KEY); INSERT INTO new VALUES (1);
+                       DROP TABLE attachments; ALTER TABLE new RENAME TO attachments";
+        migrate(&mut connection, &[MIGRATIONS, &[M::up(rebuild)]].concat()).unwrap();
+        let kept = || connection.prepare("SELECT * FROM attachment_bytes").unwrap().exists([]);
+        assert_eq!(kept(), Ok(true));
+        connection.execute("DELETE FROM attachments", []).unwrap();
+        assert_eq!(kept(), Ok(false));
     }
 
     #[test]

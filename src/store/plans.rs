@@ -50,6 +50,7 @@ fn no_hot_read_scans_a_table_that_grows() {
     let page = Paging::default();
     let of = OwnerFilter { requirement: Some(request.owner.key().clone()), release: None };
     let lane = RequirementFilter { lane: Some(Lane::Design), ..RequirementFilter::default() };
+    let named = Ref::of(&request.owner).unwrap();
     let steps = plans(&mut connection, |connection| {
         let it = Reader(connection);
         load::state(connection, Arc::default(), &request)?;
@@ -74,6 +75,11 @@ fn no_hot_read_scans_a_table_that_grows() {
         it.running_operations(None)?;
         it.running_operations(Some(&request.owner))?;
         it.loads()?;
+        for workspace in [false, true] {
+            let scope = it.scope_of(std::slice::from_ref(&named), workspace)?;
+            it.events_within(&scope, Some(&named).filter(|_| workspace), page)?;
+            it.run_to_diagnose(&scope, &named)?;
+        }
         it.last_event().map(drop)
     });
     assert!(steps.iter().any(|(step, _)| step.contains("requirements_lane")), "{steps:#?}");

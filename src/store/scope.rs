@@ -2,7 +2,7 @@
 
 use rusqlite::params_from_iter;
 
-use super::lists::{Order, Query, containing};
+use super::page::{Order, Query};
 use super::rows::{Row, encode, select};
 use super::{Page, Paging, Reader};
 use crate::model::*;
@@ -164,7 +164,7 @@ impl Reader<'_> {
         self.rows_within(scope, list.kind)?
             .text(&format!("? IN ({})", layout(list.kind).2.join(", ")), list.of.as_ref())
             .text(&format!("? IN ({states})"), list.state.as_ref())
-            .text("body ->> 'title' GLOB ?", containing(&list.search)?)
+            .search("body ->> 'title'", &list.search)?
             .page(self, Order::NewestFirst, paging)
     }
 
@@ -178,22 +178,47 @@ impl Reader<'_> {
         // `job.failed` with the subject 3 is about `job:3`.
         let subject = "substr(body ->> 'type', 1, instr(body ->> 'type', '.') - 1) || ':' || (body ->> 'subject')";
         of.iter().try_for_each(|it| self.check_within(scope, it))?;
+        // This decides nothing. It only lets the index leave out the events of other entities.
+        let named = [&scope.attached, &scope.related].into_iter().flatten();
+        let near = match of {
+            Some(it) => Some(self.entities([it])?),
+            None => (!scope.workspace).then(|| self.entities(named)).transpose()?,
+        };
         self.within(scope, subject, &["entity"])?
+            .value("entity IN (SELECT value FROM json_each(?))", near)
             .text(&format!("? IN (entity, {subject})"), of)
             .page(self, Order::NewestFirst, paging)
+    }
+
+    /// The entities that can have events about these things, as a JSON list.
+    fn entities<'a>(&self, things: impl IntoIterator<Item = &'a Ref>) -> Result<String> {
+        let mut all = Vec::new();
+        for it in things {
+            all.push(Some(it.to_string()));
+            let (table, name, owners) = layout(it.kind());
+            for owner in owners {
+                let sql = format!("SELECT {owner} FROM {table} WHERE {name} = ? COLLATE NOCASE");
+                all.extend(self.column::<Option<String>>(&sql, [it.name()])?);
+            }
+        }
+        encode(&all)
     }
 
     /// The run that best explains why something stands as it does.
     pub fn run_to_diagnose(&self, scope: &ChatScope, it: &Ref) -> Result<Option<RunId>> {
         self.check_within(scope, it)?;
         let runs = || {
-            let of = "? IN ('run:' || id, 'job:' || job, owner)";
-            Ok::<_, Error>(self.rows_within(scope, RefKind::Run)?.text(of, Some(it)))
+            let runs = self.rows_within(scope, RefKind::Run)?;
+            Ok::<_, Error>(match it.kind() {
+                RefKind::Run => runs.value("id = ?", Some(it.id()?)),
+                RefKind::Job => runs.value("job = ?", Some(it.id()?)),
+                _ => runs.text("owner = ?", Some(it)),
+            })
         };
         let newest = Paging { limit: Some(1), ..Paging::default() };
         // A failure that a later attempt got past is not what stops it.
         let unmended =
-            "status = 'failed' AND job IN (SELECT id FROM jobs WHERE status != 'succeeded')";
+            "status = 'failed' AND (SELECT status FROM jobs WHERE id = job) != 'succeeded'";
         for query in [runs()?.when(true, unmended), runs()?] {
             if let Some(run) = query.page::<Run>(self, Order::NewestFirst, newest)?.items.pop() {
                 return Ok(Some(run.id));

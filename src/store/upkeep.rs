@@ -52,7 +52,7 @@ impl Reader<'_> {
         Ok(requirements.chain(releases.map(|it| (it.owner(), it.standing.revision))).collect())
     }
 
-    fn column<T: rusqlite::types::FromSql>(
+    pub(super) fn column<T: rusqlite::types::FromSql>(
         &self,
         sql: &str,
         values: impl Params,

@@ -89,3 +89,13 @@ fn a_waiting_daemon_is_silent_and_the_next_job_starts_on_an_event() {
     assert_eq!(next.arrived().key(), "queues");
     assert!(world.faults.reached().contains(&"actor pool:analysis".into()));
 }
+
+#[test]
+fn a_stopped_daemon_leaves_all_its_data_in_one_private_file() {
+    let (world, _) = World::with_app();
+    world.ok("status");
+    world.ok("daemon stop");
+    assert!(!world.path("home/workspace.db-wal").exists());
+    let database = world.path("home/workspace.db").metadata().unwrap();
+    assert_eq!(database.permissions().mode() & 0o777, 0o600);
+}
