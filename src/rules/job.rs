@@ -318,13 +318,18 @@ fn retry(state: &mut State, job: &Job) -> Result<()> {
         state.ledger.pauses.retain(|it| it.agent != agent);
         return state.ledger.requeue(job.id).map(drop);
     }
-    let blocks = |block: &Option<Block>| block.as_ref().is_some_and(|it| it.job == Some(job.id));
+    let blocks = |block: &Block| block.job == Some(job.id);
     match &job.owner {
-        Owner::Requirement(key) if blocks(&state.requirement(key)?.block) => {
-            let (requirement, ledger) = state.requirement_mut(key)?;
-            requirement::unblock(requirement, ledger, Default::default())
+        Owner::Requirement(key) if state.requirement(key)?.blocks().any(blocks) => {
+            let (it, ledger) = state.requirement_mut(key)?;
+            if let (Some(later), Some(first)) =
+                (it.later_blocks.iter_mut().find(|it| blocks(it)), &mut it.block)
+            {
+                std::mem::swap(later, first);
+            }
+            requirement::unblock(it, ledger, Default::default())
         }
-        Owner::Release(_) if state.release.as_ref().is_some_and(|it| blocks(&it.block)) => {
+        Owner::Release(_) if state.release.iter().flat_map(|it| &it.block).any(blocks) => {
             release::unblock(&mut Desk::of(state)?, Default::default())
         }
         Owner::Chat(_) if chat::can_retry(job) => chat::retry(state, job),

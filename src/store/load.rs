@@ -96,12 +96,9 @@ fn ledger(
         Command::Release(ReleaseCommand::DismissBug { bug: id, .. }) => bug = Some(id.0),
         _ => {}
     }
-    let blocks = state
-        .requirements
-        .iter()
-        .map(|it| &it.block)
-        .chain(state.release.iter().map(|it| &it.block));
-    let jobs = encode(&blocks.flatten().filter_map(|it| it.job).chain(job).collect::<Vec<_>>())?;
+    let blocks = state.requirements.iter().flat_map(Requirement::blocks);
+    let blocks = blocks.chain(state.release.iter().flat_map(|it| &it.block));
+    let jobs = encode(&blocks.filter_map(|it| it.job).chain(job).collect::<Vec<_>>())?;
     let releases =
         state.release.iter().chain(state.rivals.iter().filter(|it| owners.contains(&it.owner())));
     let test_runs = encode(&releases.filter_map(|it| it.test_run).collect::<Vec<_>>())?;

@@ -5,7 +5,10 @@ use crate::harness::*;
 #[test]
 fn nothing_runs_until_a_person_accepts() {
     let (world, _) = World::with_app();
-    let submitted = world.json("req submit 'Add pay' --repo app --criterion 'Cards work'");
+    let content = "--description 'By card' --criterion 'Cards work' --priority 5";
+    let submitted = world.json(format!("req submit 'Add pay' --repo app {content}"));
+    assert_eq!((&submitted["description"], &submitted["priority"]), (&json!("By card"), &json!(5)));
+    assert_eq!(column(&world.items("events --req add-pay"), "type"), ["requirement.submitted"]);
     assert_eq!(submitted["key"], "add-pay");
     assert_eq!(submitted["workflow_status"], "pending_acceptance");
     assert_eq!(world.items("job list"), [] as [Value; 0]);
@@ -15,6 +18,31 @@ fn nothing_runs_until_a_person_accepts() {
     assert_eq!(world.agent.kinds(), ["analysis", "analysis_review"]);
     assert_contains(text(&world.agent.lines()[0]["prompt"]), "Cards work");
     assert_eq!(world.requirement("add-pay")["workflow_status"], "analysis_completed");
+}
+
+#[test]
+fn each_role_gets_the_agent_and_each_review_the_policy_that_was_assigned() {
+    let (world, _) = World::with_app();
+    let mut flags = String::new();
+    for role in ["analysis", "coding", "review"] {
+        world.add_agent(role);
+        flags += &format!(" --{role}-agent {role}");
+    }
+    for (kind, passes) in [("analysis", 2), ("development", 3)] {
+        world.ok(format!("policy add {kind} --kind {kind} --passes {passes}"));
+        flags += &format!(" --{kind}-policy {kind}");
+    }
+    world.ok("req submit Pay --repo app");
+    world.refused("req accept pay --analysis-policy development", "not_found");
+    world.ok(format!("req accept pay{flags}"));
+    world.approve_designs("pay");
+    world.finished("pay");
+
+    let authors = |kind| column(&world.artifacts("pay", kind), "created_by");
+    assert_eq!(authors("technical_design"), ["analysis"]);
+    assert_eq!(authors("analysis_review"), ["review"; 2]);
+    assert_eq!(authors("implementation_plan"), ["coding"]);
+    assert_eq!(authors("implementation_review"), ["review"; 3]);
 }
 
 #[test]

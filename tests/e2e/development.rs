@@ -113,7 +113,10 @@ fn a_blocker_is_replanned_on_a_revised_design() {
 
     assert_contains(text(&world.agent.runs("plan")[1]["prompt"]), "Use the other gateway.");
     assert_eq!(column(&world.agent.runs("implement"), "session"), ["null"; 2]);
+    let cycles = |kind| column(&world.artifacts("pay", kind), "cycle");
     assert_eq!(column(&world.artifacts("pay", "implementation_plan"), "version"), ["1", "2"]);
+    assert_eq!(cycles("implementation_plan"), ["1", "2"]);
+    assert_eq!([cycles("blocker"), cycles("step_review")], [["1"], ["2"]]);
 }
 
 #[test]

@@ -89,6 +89,23 @@ fn a_persons_commands() {
 }
 
 #[test]
+fn a_test_run_with_its_snapshot_and_its_question() {
+    let world = World::new();
+    world.ok(format!("repo add app {}", quote(&world.remote("app").path)));
+    world.developed("pay", "--repo app");
+    world.ok("release create Release --key rel --req pay --no-autopilot");
+    world.ok("release integrate rel");
+    // After this the agent is not asked for a command again, so a run opens its question at once.
+    world.ok("release test rel");
+    world.answer("pay", "test_command_missing", json!({"action": "block"}));
+    quiet(&world);
+    fail_each_write(&world, "api POST releases/rel/test --data {}", 6);
+    let opened = world.items("events --release rel");
+    let opened = column(&opened, "type").join(" ");
+    assert!(opened.ends_with("test_run.started approval.opened"), "{opened}");
+}
+
+#[test]
 fn reopening_a_member_with_all_that_it_makes_stale() {
     let (world, _, _) = crate::at_the_gate();
     fail_each_write(&world, "req reopen pay", 6);

@@ -89,6 +89,7 @@ fn pausing_a_bug_fix_holds_the_release_and_cancelling_it_lets_the_rest_ship() {
     world.ok("req cancel bad --reason 'Not now'");
     world.publish("good");
     assert_eq!(app.files(), "README.md good.txt test.sh");
+    assert_eq!(column(&world.items("bug list"), "status"), ["dismissed"]);
     world.until("req show bad", |it| it["health"] == "idle");
     assert_eq!(
         world.repo_at("home/work/repos/app.git").git("show feature/bad:half.md"),

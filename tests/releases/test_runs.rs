@@ -124,6 +124,10 @@ fn a_run_that_changes_the_worktree_is_void() {
     assert_says(&world.blocked("pay", "failure"), &["`app`", "pay.txt"]);
     assert_eq!(column(&world.test_runs("rel"), "status"), ["void", "void"]);
     world.refused("release publish rel", "wrong_state");
+
+    worktree.git("restore .");
+    world.ok("release unblock rel");
+    assert_eq!(world.at_rest("rel")["workflow_status"], "testing_completed");
 }
 
 #[test]

@@ -1,4 +1,4 @@
-//! Whatever stops a release says how to go on, and that works.
+//! Whatever stops a requirement or its release says how to go on, and that works.
 
 use crate::assert_says;
 use crate::harness::*;
@@ -83,4 +83,87 @@ fn a_bug_loop_that_mends_itself_asks_for_nobody() {
     world.gate("pay", PUBLISH);
     assert_eq!(column(&world.items("bug list"), "status"), ["closed"]);
     assert_eq!(column(&world.items("notify list"), "type"), ["approval", "approval"]);
+}
+
+#[test]
+fn development_is_not_complete_until_its_worktree_is_gone() {
+    let (world, _) = World::with_remotes(["app"]);
+    // Stands for an editor that saves a file while the push is under way.
+    let hook = world.hook("hooks/pre-push", "echo late > late.txt");
+    world.repo_at("").git(format!("config --global core.hooksPath {}", quote(world.path("hooks"))));
+    world.start("pay");
+    world.approve_designs("pay");
+    assert_says(&world.blocked("pay", "failure"), &["late.txt", "req unblock pay"]);
+    let shown = world.requirement("pay");
+    assert_eq!([&shown["status"], &shown["workflow_status"]], ["cleanup_pending", "developing"]);
+    assert_eq!(shown["release"], Value::Null);
+
+    std::fs::remove_file(hook).unwrap();
+    world.ok("req reopen pay");
+    world.ok("req finish pay");
+    world.gate("pay", PUBLISH);
+    assert_eq!(world.agent.runs("final_review").len(), 2, "the late file is reviewed");
+}
+
+#[test]
+fn asking_again_starts_no_second_test_run_and_opens_no_second_question() {
+    let (world, _) = World::with_remotes(["app"]);
+    world.developed("pay", "--repo app");
+    world.ok("release create Release --key rel --req pay --no-autopilot");
+    world.ok("release integrate rel");
+    let held = world.agent.hold("test");
+    world.ok("release test rel");
+    let tester = held.arrived();
+    world.ok("release test rel");
+    tester.proceed();
+    world.at_rest("rel");
+    for _ in 0..2 {
+        world.run("release publish rel").exits(3);
+    }
+    assert_eq!(column(&world.test_runs("rel"), "status"), ["passed"]);
+    assert_eq!(column(&world.items("approval list"), "type"), [PUBLISH]);
+}
+
+#[test]
+fn one_unblock_serves_the_steps_that_failed_alike_and_any_stopped_job_can_be_retried() {
+    let (world, _) = World::with_remotes(["app"]);
+    let steps = ["a", "b", "c"].map(|id| json!({"id": id, "title": id}));
+    world.agent.once("plan", move |_| json!({"steps": steps}));
+    let held = [(); 3].map(|()| world.agent.hold("implement"));
+    world.agent.on("implement", |job| {
+        job.write(&text(&job.line["step"]["id"]), "built");
+        json!({"summary": "Built."})
+    });
+    world.start("pay");
+    world.approve_designs("pay");
+    let coders = held.map(|it| it.arrived());
+    let statuses = || column(&world.jobs("pay", "implement"), "status");
+
+    // The first is cancelled, and the others find their agent disabled when they try again.
+    world.ok("agent disable scripted");
+    let [first, second, third] = coders.each_ref().map(|it| text(&it.line["job"]));
+    world.ok(format!("job cancel {first} --reason Later"));
+    drop(coders);
+    world.wait("both are blocked", || statuses().iter().filter(|it| *it == "blocked").count() == 2);
+    world.ok("agent enable scripted");
+    world.ok(format!("job retry {third}"));
+    world.until(format!("job show {second}"), |it| it["status"] == "succeeded");
+    assert_eq!(text(&world.blocked("pay", "job_cancelled")["job"]), first);
+    world.ok("req unblock pay");
+    world.gate("pay", PUBLISH);
+    assert_eq!(statuses(), ["succeeded"; 3]);
+}
+
+#[test]
+fn another_agent_need_not_wait_for_the_usage_limit_of_the_one_before() {
+    let (world, _) = World::with_remotes(["app"]);
+    world.add_agent("other");
+    world.agent.once("analysis", |job| {
+        job.print(json!({"type": "rate_limited", "retry_at": "2999-01-01T00:00:00Z"}));
+        Value::Null
+    });
+    world.start("pay");
+    world.wait("it waits", || world.ok("events").stdout.contains("Waits until"));
+    world.ok("req assign pay --agent other");
+    world.gate("pay", FINALS);
 }

@@ -68,18 +68,23 @@ fn take_in_targets(desk: &mut Desk, tries: &[Try]) {
 }
 
 fn hand_over(desk: &mut Desk, reason: BlockReason, message: String) -> Error {
-    let mut next = vec![format!(
-        "Resolve it in the release's worktree, `git add` the files, then: {} --continue",
-        desk.command("integrate")
-    )];
+    let (show, integrate) = (desk.command("show"), desk.command("integrate"));
+    let mut next = vec![
+        format!("Its worktree is named by: {show}"),
+        format!("Resolve it there, `git add` the files, then: {integrate} --continue"),
+    ];
     if reason == BlockReason::ConflictRounds {
         let findings = desk.release.resolving.findings;
         next.extend(findings.map(|id| format!("workspace artifact show {id}")));
         next.push(desk.command("unblock") + " --rounds N");
     }
-    next.push(match desk.release.has_pushed() {
-        true => desk.command("cancel") + " --reason TEXT",
-        false => desk.command("remove-req") + " REQUIREMENT",
+    let member =
+        desk.release.repos.iter().find_map(|it| it.conflict.as_ref()?.requirement.as_ref());
+    next.push(match member {
+        _ if desk.release.has_pushed() => desk.command("cancel") + " --reason TEXT",
+        Some(member) => format!("{} {member}", desk.command("remove-req")),
+        // It is a commit made by hand that conflicts.
+        None => format!("To discard that commit: {integrate} --force"),
     });
     let error = Error::new(Code::Conflict, &message).next(next.join("\n"));
     desk.block(Block { code: Some(Code::Conflict), ..Block::new(reason, message, next) });

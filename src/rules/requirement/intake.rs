@@ -105,6 +105,8 @@ pub(super) fn assign(it: &mut Requirement, ledger: &mut Ledger, new: Assigned) -
         analysis_policy: new.analysis_policy.or(old.analysis_policy),
         development_policy: new.development_policy.or(old.development_policy),
     };
+    // The usage limit that a job waits out may be that of the agent before.
+    ledger.open_jobs_mut(it.owner()).for_each(|job| job.not_before = None);
     ledger.record(&it.owner(), "requirement.assigned", "Assigned agents and policies");
     Ok(())
 }

@@ -124,10 +124,14 @@ pub(in crate::rules) fn unblock(
         }
         (Remedy::Rounds(_), _) => {}
     }
-    if let Some(job) = block.job {
+    // What has mended one step's failure has mended the same failure of the others.
+    let cause = |it: &Block| it.code.map(|code| (it.reason, code));
+    let alike =
+        it.later_blocks.extract_if(.., |it| cause(it).is_some() && cause(it) == cause(&block));
+    for job in block.job.into_iter().chain(alike.filter_map(|it| it.job)) {
         ledger.requeue(job)?;
-        hold_jobs(it, ledger);
     }
+    hold_jobs(it, ledger);
     Ok(())
 }
 
@@ -138,6 +142,14 @@ pub(super) fn cancel(it: &mut Requirement, ledger: &mut Ledger, reason: &str) {
     it.status = RequirementStatus::Cancelled;
     it.paused = false;
     lift(it, |_| true);
+    for bug in ledger
+        .bugs
+        .iter_mut()
+        .filter(|bug| bug.requirement == it.key && bug.status == BugStatus::Open)
+    {
+        bug.status = BugStatus::Dismissed;
+        bug.dismissal = Some("Its requirement was cancelled.".into());
+    }
     if it.repos.iter().any(|feature| feature.branch.is_some()) {
         ledger.start(&owner, Task::Shelve);
     }
