@@ -36,6 +36,10 @@ export abstract class Server {
     return this.child;
   }
 
+  get cookie(): string {
+    return String(this.headers.cookie);
+  }
+
   async start(): Promise<void> {
     this.child = this.launch();
     await until(this.health, () => this.send("GET", this.health).catch(() => undefined), 1);
@@ -46,7 +50,7 @@ export abstract class Server {
     await end(this.process);
   }
 
-  async open(method: string, path: string, body?: unknown): Promise<IncomingMessage> {
+  private async open(method: string, path: string, body?: unknown): Promise<IncomingMessage> {
     const write = {
       "content-type": "application/json",
       origin: this.origin,
@@ -72,7 +76,7 @@ export abstract class Server {
   }
 
   protected async shareCookie(context: BrowserContext): Promise<void> {
-    const [name = "", value = ""] = String(this.headers.cookie).split("=");
+    const [name = "", value = ""] = this.cookie.split("=");
     await context.addCookies([{ name, value, url: this.origin }]);
   }
 }

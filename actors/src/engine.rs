@@ -35,13 +35,13 @@ impl Engine {
     /// Opens the home's database, and goes on with whatever was unfinished.
     /// The caller must hold the home's lock.
     pub async fn start(machine: Machine, Options { faults, no_dispatch }: Options) -> Result<Self> {
+        let (path, hook) = (machine.home.database(), faults.clone());
+        let opening = tokio::task::spawn_blocking(move || Store::open(&path, hook));
         workspace_core::process::end_strays(machine.home.root().into()).await;
         if let Err(error) = workspace_core::git::clear_locks(machine.home.mirrors()).await {
             tracing::warn!(%error, "could not clear a stale git lock");
         }
-        let (path, hook) = (machine.home.database(), faults.clone());
-        let (store, mut changes) =
-            tokio::task::spawn_blocking(move || Store::open(&path, hook)).await??;
+        let (store, mut changes) = opening.await??;
         let tree = Arc::new(Tree::new(machine, store, faults));
         tree.dispatch.store(!no_dispatch, Ordering::SeqCst);
         let (root, _) = Actor::spawn(None, Root, tree.clone()).await.map_err(Error::internal)?;

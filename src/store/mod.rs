@@ -33,7 +33,7 @@ pub use archive::{Archive, Refs, backup_name, backup_path};
 pub use chats::ChatFilter;
 pub use diagnosis::{Diagnosis, LogTail};
 pub use lists::*;
-pub use open::{files, refuse_foreign};
+pub use open::{files, refuse_foreign, skip_memory_statistics};
 pub use overview::{Heading, Load, Tally};
 pub use page::{Page, Paging};
 pub use reads::Reader;
@@ -43,10 +43,11 @@ pub use transition::Change;
 pub use usage::{UsageFilter, UsageRow};
 
 use crate::faults::Faults;
-use crate::model::{RunEvent, Settings};
+use crate::model::{RunEvent, RunId, Settings};
 use crate::{Code, Error, Result};
 
 const READERS: usize = 4;
+const RUN_BELLS: usize = 64;
 
 /// Cheap to clone.
 #[derive(Clone)]
@@ -63,6 +64,8 @@ struct Shared {
     changes: mpsc::UnboundedSender<Change>,
     events: watch::Sender<()>,
     run_events: watch::Sender<()>,
+    /// By a run's id, so that its lines wake few streams but its own.
+    by_run: [watch::Sender<()>; RUN_BELLS],
     notifications: watch::Sender<()>,
     faults: Faults,
 }
@@ -82,6 +85,7 @@ impl Store {
             changes,
             events: watch::Sender::new(()),
             run_events: watch::Sender::new(()),
+            by_run: std::array::from_fn(|_| watch::Sender::new(())),
             notifications: watch::Sender::new(()),
             faults,
         };
@@ -100,6 +104,11 @@ impl Store {
     /// Changes after each batch of transcript lines, of any run.
     pub fn watch_run_events(&self) -> watch::Receiver<()> {
         self.0.run_events.subscribe()
+    }
+
+    /// Changes after each batch of this run's transcript lines.
+    pub fn watch_run(&self, run: RunId) -> watch::Receiver<()> {
+        self.0.by_run[run.0 as usize % RUN_BELLS].subscribe()
     }
 
     /// Changes after each commit that may have added a notification.
@@ -143,6 +152,9 @@ impl Store {
             transaction.commit()?;
             let _ = shared.faults.reach(format_args!("after transcript"));
             shared.run_events.send_replace(());
+            for lines in events.chunk_by(|a, b| a.run == b.run) {
+                shared.by_run[lines[0].run.0 as usize % RUN_BELLS].send_replace(());
+            }
             Ok(())
         })
         .await

@@ -4,6 +4,7 @@ use std::fs::File;
 use std::os::unix::fs::OpenOptionsExt;
 use std::path::{Path, PathBuf};
 
+use rusqlite::config::DbConfig;
 use rusqlite::{Connection, OpenFlags};
 use rusqlite_migration::{M, Migrations};
 
@@ -22,7 +23,7 @@ pub(super) fn writer(path: &Path) -> Result<Connection> {
     // SQLite gives the files beside it the same mode.
     let _ = File::options().write(true).create_new(true).mode(0o600).open(path);
     let mut connection = Connection::open(path)?;
-    connection.set_prepared_statement_cache_capacity(96);
+    keep_statements(&connection)?;
     if kind == Kind::Empty {
         // There is nothing to lose yet, and a journal that a crash left would stop `kind`.
         connection.pragma_update(None, "journal_mode", "MEMORY")?;
@@ -78,9 +79,26 @@ pub fn files(database: &Path) -> [PathBuf; 3] {
 pub(super) fn reader(path: &Path) -> Result<Connection> {
     let flags = OpenFlags::SQLITE_OPEN_READ_ONLY | OpenFlags::SQLITE_OPEN_NO_MUTEX;
     let connection = Connection::open_with_flags(path, flags)?;
-    connection.set_prepared_statement_cache_capacity(48);
+    keep_statements(&connection)?;
     super::search::teach(&connection)?;
     Ok(connection)
+}
+
+fn keep_statements(connection: &Connection) -> Result<()> {
+    connection.set_prepared_statement_cache_capacity(96);
+    // Otherwise a value that might suit a better plan, such as a `LIMIT`, compiles it anew each time.
+    connection.set_db_config(DbConfig::SQLITE_DBCONFIG_ENABLE_QPSG, true)?;
+    Ok(())
+}
+
+/// SQLite counts its memory under one lock, for which all connections then wait in turn.
+///
+/// # Safety
+/// No other thread may be using SQLite.
+#[expect(unsafe_code)]
+pub unsafe fn skip_memory_statistics() {
+    // SAFETY: this option takes one `int`. Once SQLite is in use, the call only returns an error.
+    unsafe { rusqlite::ffi::sqlite3_config(rusqlite::ffi::SQLITE_CONFIG_MEMSTATUS, 0) };
 }
 
 #[derive(PartialEq)]

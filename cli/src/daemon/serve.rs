@@ -23,7 +23,7 @@ use workspace_core::{Code, Error, Machine, Result, space};
 use workspace_web::Build;
 
 use super::log::Log;
-use super::{NO_DISPATCH, Socket, binary, build, build_file, try_lock};
+use super::{NO_DISPATCH, Socket, binary, build, build_file, last_build, try_lock};
 
 /// Runs the daemon in this terminal until it is told to stop.
 pub fn serve(home: &Home) -> Result<()> {
@@ -100,7 +100,14 @@ fn run(home: &Home, options: Options, ready: impl FnOnce()) -> Result<()> {
     fs::set_permissions(home.runtime(), Permissions::from_mode(0o700)).map_err(failed)?;
     let machine = machine(home)?;
     space::tend_reserve(&machine);
-    fs::write(build_file(home), build()).map_err(failed)?;
+    if last_build(home).as_deref() != Some(build()) {
+        fs::write(build_file(home), build()).map_err(failed)?;
+    }
+    // SAFETY: nothing has opened the database yet.
+    #[expect(unsafe_code)]
+    unsafe {
+        workspace_core::store::skip_memory_statistics();
+    }
     #[cfg(all(target_os = "linux", target_env = "gnu"))]
     return_large_blocks();
     // The heavy work is in child processes and on blocking threads.

@@ -73,7 +73,7 @@ async fn stream(
     Resume { mut after }: Resume,
 ) -> Result<Response, Failure> {
     app.read(move |it, _| it.get::<Run>(id.0)).await?;
-    let commits = vec![app.engine.store().watch_run_events(), app.engine.store().watch_events()];
+    let commits = vec![app.engine.store().watch_run(id), app.engine.store().watch_events()];
     Ok(sse::follow(app, until, commits, move |reader| {
         let lines = reader.run_events(id, sse::rows_after(after))?.items;
         let run: Run = reader.get(id.0)?;
