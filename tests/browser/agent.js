@@ -123,6 +123,7 @@ if (script.crashes === job.kind) {
   console.error("The model's endpoint refused the connection.");
   process.exit(1);
 }
+if (script.litters === job.kind && first("litter")) write({ "src/cart.js": "// Changed by the tester.\n" });
 if (script.holds?.includes(job.step?.id ?? job.kind)) await hold();
 print({ type: "result", output: await ANSWERS[job.kind]() });
 process.exit(0);

@@ -67,6 +67,10 @@ test("a message reads nothing unless it is ticked, and can be stopped and tried 
   shop.letGo("chat");
   await button(page, "Try again").click();
   await expect(page.getByText("All is well.")).toBeVisible();
+  await page.getByLabel("Whole workspace").check();
+  await page.getByLabel("Ask the coordinator").fill("And now?");
+  await button(page, "Send").click();
+  await expect(page.locator(".scope")).toHaveText(["Reads nothing", "Whole workspace, read-only"]);
 });
 
 test("a browser notification is raised once for two tabs, and leads to the approval", async ({

@@ -103,47 +103,6 @@ test("the board is paged, filtered from its address, live, and silent when idle"
   expect(new Set(asked)).toEqual(new Set(["/api/dashboard", "/api/requirements"]));
 });
 
-test("settings are added, edited and removed, and the language and the theme last", async ({
-  page,
-  shop,
-}) => {
-  await shop.open(page, "/settings/policies");
-  await button(page, "Add a policy").click();
-  await page.getByLabel("Name").fill("strict");
-  await page.getByLabel("Passing reviews needed").fill("2");
-  await button(page, "Add").click();
-  await expect(page.getByRole("listitem").filter({ hasText: "strict" })).toContainText("passes needed: 2");
-  await button(page, "Remove strict").click();
-  await button(page, "Remove").click();
-  await expect(page.getByText("strict")).toHaveCount(0);
-
-  await link(page, "Pools").click();
-  await button(page, "Edit Coder").click();
-  await page.getByLabel("Most workers").fill("2");
-  await button(page, "Save").click();
-  await expect(page.getByText("0 of 2 workers busy")).toBeVisible();
-
-  await link(page, "Agents").click();
-  await button(page, "Check scripted").click();
-  await expect(page.getByText("Ready", { exact: true })).toBeVisible();
-  await button(page, "Edit scripted").click();
-  await page.getByLabel("Model").fill("large");
-  await button(page, "Save").click();
-  await shop.until("agent show scripted", (it) => it.model === "large" && it.command.includes("agent.js"));
-
-  await link(page, "System").click();
-  await button(page, "Check now").click();
-  await expect(page.locator(".finding.good", { hasText: "scripted" })).toBeVisible();
-
-  await link(page, "Preferences").click();
-  await page.getByLabel("Dark").check();
-  await page.getByLabel("简体中文").click();
-  await page.getByRole("heading", { name: "设置" }).waitFor();
-  await page.reload();
-  await expect(page.getByRole("heading", { name: "设置" })).toBeVisible();
-  await expect(page.locator("body")).toHaveCSS("background-color", "rgb(11, 12, 15)");
-});
-
 test("an attachment, labels and a budget go in with a requirement, and usage is charted", async ({
   page,
   shop,

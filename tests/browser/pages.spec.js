@@ -2,11 +2,16 @@
 import { readFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { join } from "node:path";
+import { kinds } from "../../web/console/src/i18n/zh/engine.ts";
 import { tell } from "./stories.js";
 import { button, expect, test } from "./world.js";
 
 const AXE = readFileSync(createRequire(import.meta.url).resolve("axe-core/axe.min.js"), "utf8");
-const WCAG = { runOnly: ["wcag2a", "wcag2aa", "wcag21a", "wcag21aa"], resultTypes: ["violations"] };
+const WCAG = {
+  runOnly: ["wcag2a", "wcag2aa", "wcag21a", "wcag21aa"],
+  resultTypes: ["violations"],
+  preload: false,
+};
 const [DESK, PHONE] = [
   { width: 1440, height: 900 },
   { width: 390, height: 844 },
@@ -33,7 +38,7 @@ async function check(page, name) {
     // A theme changes only colours.
     const rules =
       colorScheme === "dark" ? { ...WCAG, runOnly: ["color-contrast", "link-in-text-block"] } : WCAG;
-    const { violations } = await page.evaluate((it) => window.axe.run(it), rules);
+    const violations = await page.evaluate(async (it) => (await window.axe.run(it)).violations, rules);
     const found = violations.flatMap((it) =>
       it.nodes.map((node) => `${it.id}: ${node.html} ${node.failureSummary}`),
     );
@@ -169,5 +174,17 @@ test("every page and form of a busy home is accessible, and fits a phone", async
   for (const name of ["dashboard", "board", "release-publish"]) {
     await go(page, pages[name]);
     await check(page, `zh-${name}`);
+  }
+  await go(page, pages.job);
+  await expect(page.getByRole("alert")).toContainText("Agent 运行失败：");
+  await go(page, pages.operations);
+  await expect(page.locator("tbody")).toContainText("准备工作树");
+  await go(page, pages.timeline);
+  await expect(page.locator(".timeline")).toContainText("任务已完成：");
+  for (let cursor = 0; cursor !== null; ) {
+    const { items, next } = await world.run("api GET", `events/list?cursor=${cursor}`);
+    const parts = items.map((it) => it.type.split("."));
+    expect(parts.filter(([noun, verb]) => !kinds.nouns[noun] || !kinds.verbs[verb])).toEqual([]);
+    cursor = next;
   }
 });

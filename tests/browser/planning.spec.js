@@ -90,6 +90,11 @@ test("a small change goes the quick way, is planned again at a blocker, and its 
   await page.getByText("At work").waitFor();
   const { cycles, job } = await shop.run("req show pay");
   expect(cycles.map((it) => it.note)).toEqual([null, "Use tokens"]);
+  await link(page, "Development").click();
+  await expect(page.getByText("Use tokens", { exact: true })).toBeVisible();
+  await page.locator("summary", { hasText: "Cycle 1Read-only" }).click();
+  await expect(page.locator("details[open]")).toContainText("Not done");
+  await expect(page.locator("details[open]")).not.toContainText(/Use tokens|At work|Waive this step/);
 
   await page.goto(`${shop.url}/jobs/${job}`);
   const [status, runs] = [page.locator(".page-title"), page.getByRole("navigation", { name: "Runs" })];

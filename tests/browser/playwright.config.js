@@ -15,6 +15,8 @@ export default defineConfig({
     locale: "en-US",
     actionTimeout: 60_000,
     screenshot: "only-on-failure",
-    launchOptions: { executablePath: process.env.CHROMIUM ?? "/usr/bin/chromium" },
+    // A spinner that is drawn without a GPU takes much of a core.
+    contextOptions: { reducedMotion: "reduce" },
+    launchOptions: { executablePath: process.env.CHROMIUM ?? "/usr/bin/chromium-headless-shell" },
   },
 });

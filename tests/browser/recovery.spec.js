@@ -67,6 +67,17 @@ test("a dangerous action on what has changed is refused once, and an edit is not
   await shop.until("req show pay", (it) => it.title === "Pay now" && it.description === "Mine");
 
   await button(page, "More actions").click();
+  await button(page, "Edit").click();
+  await page.getByRole("textbox", { name: "Description" }).fill("Mine again");
+  await shop.run("req update pay --description Theirs");
+  await expect(page.getByRole("dialog")).toContainText("changed meanwhile:Theirs");
+  await button(page, "Save").click();
+  await expect(page.getByRole("alert")).toContainText("This changed");
+  expect((await shop.run("req show pay")).description).toBe("Theirs");
+  await button(page, "Save").click();
+  await shop.until("req show pay", (it) => it.description === "Mine again");
+
+  await button(page, "More actions").click();
   await button(page, "Cancel the requirement").click();
   await page.getByLabel("Reason").fill("Not needed");
   await shop.run("req update pay --title", "Pay urgently");
@@ -127,6 +138,7 @@ test("a clean-up that failed is shown on the dashboard, and retried there", asyn
   await expect(shop.run("req finish tidy")).rejects.toThrow("late.txt");
   await shop.open(page);
   await expect(page.getByText("Pushed, but not cleaned up")).toBeVisible();
+  await expect(page.locator(".need summary")).toContainText("Clean-up pending");
   rmSync(shop.path(worktree, "late.txt"));
   await button(page, "Retry the clean-up").click();
   await expect(page.getByText("Nothing needs you")).toBeVisible();
@@ -177,4 +189,48 @@ test("a slow answer neither hides a newer event nor overwrites what was typed", 
   await inspected;
   await button(page, "Add").click();
   await expect(page.getByRole("listitem").filter({ hasText: "code/site" })).toContainText("sh mine.sh");
+});
+
+test("a tab from before an upgrade says so where its code is gone, and a reload mends it", async ({
+  page,
+  world,
+}) => {
+  await world.open(page);
+  await page.route("**/assets/Settings-*", (it) => it.fulfill({ status: 404 }), { times: 1 });
+  await link(page, "Settings").click();
+  await expect(page.getByRole("alert")).toContainText("may have been updated");
+  await button(page, "Reload").click();
+  await expect(button(page, "Add a repo")).toBeVisible();
+});
+
+test("a cancelled prerequisite is taken off from the block itself", async ({ page, shop }) => {
+  await shop.run("req submit --repo shop --key first First");
+  await shop.develop("pay", { flags: ["--after", "first"] });
+  await shop.run("req cancel first --reason Enough");
+  await shop.open(page);
+  await expect(page.locator(".notice")).toContainText("A prerequisite was cancelled");
+  await expect(page.locator(".notice")).not.toContainText("workspace req");
+  await button(page, "Edit").click();
+  await page.getByLabel("Start after").clear();
+  await button(page, "Save").click();
+  await shop.until("req show pay", (it) => it.status === "ready");
+});
+
+test("what a tester changes in the release is not taken, and is discarded from the block itself", async ({
+  page,
+  shop,
+}) => {
+  await shop.develop("pay", { litters: "test" });
+  await shop.until("release list", ({ items }) => items[0]?.block);
+  await shop.open(page, "/releases/pay/tests");
+  await expect(page.locator(".notice")).toContainText("src/cart.js");
+  await expect(page.locator("summary", { hasText: "Test run" })).toContainText("Void");
+  await button(page, "Discard changes and integrate").click();
+  await expect(page.getByRole("dialog")).toContainText("src/cart.js");
+  await button(page.getByRole("dialog"), "Discard changes and integrate").click();
+  await expect(page.locator("summary", { hasText: "The proof" })).toContainText("Passed");
+  const run = page.locator("details", { hasText: "The proof" });
+  await expect(run).toContainText("node --test the repo's default");
+  const [{ head_sha }] = (await shop.run("req show pay")).repos;
+  await expect(run.locator(".snapshot")).toContainText(new RegExp(`shop.*pay ${head_sha.slice(0, 8)}`));
 });

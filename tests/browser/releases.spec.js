@@ -1,4 +1,5 @@
 import { readdirSync } from "node:fs";
+import { forge } from "./forge.js";
 import { button, expect, link, PUBLISH, publishByHand, test } from "./world.js";
 
 test("a conflict resolved by hand is continued, and a forced integration lists what it discards", async ({
@@ -82,4 +83,40 @@ test("a delivery by document says so at the gate, and shows where its patches ar
   await expect(button(delivery, "Verify")).toHaveCount(0);
   await link(delivery, "Read the delivery report").click();
   await expect(page.getByRole("main")).toContainText("Change pay");
+});
+
+test("a pull request is opened, opened anew after it was closed, and released by its merge", async ({
+  page,
+  world,
+}) => {
+  const requests = await forge(world);
+  await world.addAgent();
+  world.git("", "clone", "-q", "--bare", world.checkout("shop"), "shop.git");
+  await world.run("repo add shop http://github.localhost/code/shop.git --deliver pr --test true");
+  await world.develop("pay");
+  await world.open(page, "/requirements/pay");
+  await button(page, "Confirm publish").click();
+  await expect(page.getByRole("alert")).toContainText("This opens a pull request against shop:main");
+  await button(page, "Publish for good").click();
+  const open = link(page, "The pull request is open");
+  await expect(open).toHaveAttribute("href", /pull\/1$/);
+  await expect(page.getByText("Waiting for the pull requests")).toBeVisible();
+
+  requests[0].state = "closed";
+  await button(page, "Check now").click();
+  await expect(page.getByText("pull/1 was closed without a merge")).toBeVisible();
+  await button(page, "Try again").click();
+  await expect(open).toHaveAttribute("href", /pull\/2$/);
+
+  const commit = world.git("shop.git", "rev-parse", requests[1].head.ref);
+  world.git("shop.git", "update-ref", "refs/heads/main", commit);
+  Object.assign(requests[1], {
+    state: "closed",
+    merged_at: "2027-01-02T12:00:00Z",
+    merge_commit_sha: commit,
+  });
+  await button(page, "Check now").click();
+  await expect(page.getByRole("region", { name: "Published" })).toContainText(
+    `The pull request is merged ${commit.slice(0, 8)}`,
+  );
 });

@@ -10,7 +10,7 @@ import {
   writeFileSync,
 } from "node:fs";
 import { tmpdir } from "node:os";
-import { dirname, join, resolve } from "node:path";
+import { basename, dirname, join, resolve } from "node:path";
 import { test as base, expect } from "@playwright/test";
 
 const BINARY = resolve(
@@ -18,7 +18,14 @@ const BINARY = resolve(
 );
 
 /** All that is on the PATH, so that no test can find a real agent. */
-const TOOLS = "git sh node basename cat chmod cp dirname env grep ls mkdir mv rm sed sleep touch tr uname wc";
+const TOOLS = [
+  process.execPath,
+  ...which("git sh basename cat chmod cp dirname env grep ls mkdir mv rm sed sleep touch tr uname wc"),
+];
+
+export function which(programs) {
+  return execFileSync("which", programs.split(" "), { encoding: "utf8" }).trim().split("\n");
+}
 
 const SHOP = {
   "package.json": '{ "type": "module" }\n',
@@ -54,11 +61,7 @@ export class World {
 
   constructor() {
     for (const folder of ["bin", "tmp", "scripts", "code"]) mkdirSync(this.path(folder));
-    for (const tool of TOOLS.split(" ")) {
-      const found =
-        tool === "node" ? process.execPath : execFileSync("which", [tool], { encoding: "utf8" }).trim();
-      symlinkSync(found, this.path("bin", tool));
-    }
+    for (const tool of TOOLS) symlinkSync(tool, this.path("bin", basename(tool)));
     symlinkSync(BINARY, this.path("bin", "workspace"));
     this.write({
       "user/.gitconfig": "[user]\nname = Dana Park\nemail = dana@example.com\n[init]\ndefaultBranch = main\n",
@@ -161,7 +164,7 @@ export class World {
       found = await this.run(words);
       return holds(found) ? "holds" : JSON.stringify(found);
     };
-    await expect.poll(look, { message: words, intervals: [200], timeout: 120_000 }).toBe("holds");
+    await expect.poll(look, { message: words, intervals: [100, 200, 300], timeout: 120_000 }).toBe("holds");
     return found;
   }
 

@@ -2,6 +2,7 @@ import { useGet, useItems } from "../api/queries";
 import type { Api } from "../api/types";
 import { t } from "../i18n";
 import { Attachments, idsOf } from "../requirement/Attachments";
+import { read } from "../ui/draft";
 import { Form } from "../ui/Form";
 import { Input, named, Picks, Radios, TextArea } from "../ui/fields";
 import { Fold } from "../ui/layout";
@@ -22,18 +23,19 @@ export function Clarification({ approval, subject: { questions } }: Asked<"requi
     repos: requirement?.repos.map((it) => it.name) ?? [],
     priority: String(requirement?.priority ?? ""),
   });
-  const { answers, ...values } = draft.values;
+  const { answers, attachments } = draft.values;
+  const { description, criteria, repos: chosen, priority } = draft.edits;
   const submit = () =>
     respond(approval, {
       message:
         questions.length === 1
           ? answers.join("")
           : questions.map((it, index) => `${it.text}\n${answers[index]}`).join("\n\n"),
-      attachments: idsOf(values.attachments),
-      description: draft.has("description") ? values.description : undefined,
-      acceptance_criteria: draft.has("criteria") ? lines(values.criteria) : undefined,
-      repos: draft.has("repos") ? values.repos : undefined,
-      priority: draft.has("priority") ? Number(values.priority) : undefined,
+      attachments: idsOf(attachments),
+      description,
+      acceptance_criteria: read(criteria, lines),
+      repos: chosen,
+      priority: read(priority, Number),
     });
   return (
     <Form action={t("Send the answer")} draft={draft} submit={submit}>

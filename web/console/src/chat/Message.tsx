@@ -6,7 +6,7 @@ import type { Api } from "../api/types";
 import { Answer } from "../approval/Answer";
 import { Markdown } from "../artifact/parts";
 import { TranscriptLine } from "../execution/Transcript";
-import { t } from "../i18n";
+import { headed, kindOf, t } from "../i18n";
 import { Button } from "../ui/Button";
 import { Problem } from "../ui/notices";
 import { Badge, Status } from "../ui/Status";
@@ -46,7 +46,7 @@ function Card({
   return (
     <fieldset className="card stack tight proposal" aria-label={title}>
       <strong className="words">
-        <Coded>{title}</Coded>
+        <Coded>{headed(kindOf("cards", action.type), title)}</Coded>
       </strong>
       {why && <p className="muted words">{why}</p>}
       {action.description && <p className="quote words">{action.description}</p>}

@@ -4,7 +4,7 @@ import { useGet, useItems } from "../api/queries";
 import type { Api } from "../api/types";
 import { Events } from "../execution/Timeline";
 import { DAYS, UsageChart } from "../execution/UsageChart";
-import { t } from "../i18n";
+import { kindOf, t } from "../i18n";
 import { JOB, LANE } from "../i18n/words";
 import { LaneIcon } from "../requirement/marks";
 import { AgentHealth } from "../settings/AgentHealth";
@@ -65,7 +65,7 @@ function Running({ of: { running, operations, counts } }: { of: Api["Dashboard"]
               <LoaderCircle className="busy" />
               <strong className="clip">{it.requirement ?? it.release}</strong>
             </span>
-            <small className="clip muted">{it.title}</small>
+            <small className="clip muted">{kindOf("operations", it.type) || it.title}</small>
           </Link>
         ))}
         {!running.length && !operations.length && <p className="entry muted">{t("No agent is working.")}</p>}

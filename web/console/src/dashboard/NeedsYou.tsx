@@ -30,8 +30,9 @@ function Entry({ need, open }: { need: Need; open: boolean }) {
     publish_in_progress: "Partly published",
     cleanup_pending: "Clean-up pending",
   } as const;
+  const state = otherwise[it.status as keyof typeof otherwise];
   const what = t(
-    it.block ? BLOCK[it.block.reason] : (otherwise[it.status as keyof typeof otherwise] ?? "Blocked"),
+    it.block && !(state && it.block.reason === "failure") ? BLOCK[it.block.reason] : (state ?? "Blocked"),
   );
   return (
     <Fold
@@ -68,15 +69,14 @@ export function NeedsYou({ needs }: { needs: Need[] }) {
       ))}
       <More of={{ more: needs.length > limit ? () => setLimit(limit + 50) : undefined }} />
       {!needs.length && (
-        <div className="card">
-          <Empty
-            icon={CircleCheck}
-            title={t("Nothing needs you")}
-            hint={t(
-              "Questions, designs to approve and publishes to confirm appear here. Press `C` to start something new.",
-            )}
-          />
-        </div>
+        <Empty
+          look="card"
+          icon={CircleCheck}
+          title={t("Nothing needs you")}
+          hint={t(
+            "Questions, designs to approve and publishes to confirm appear here. Press `C` to start something new.",
+          )}
+        />
       )}
     </Section>
   );

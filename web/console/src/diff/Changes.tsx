@@ -40,13 +40,12 @@ export function Changes({ name, diffs, coders, tested }: Props) {
   }
   if (!files.length) {
     return (
-      <div className="card">
-        <Empty
-          icon={FileDiff}
-          title={t("No changes yet")}
-          hint={t("Each commit appears here as soon as it is made.")}
-        />
-      </div>
+      <Empty
+        look="card"
+        icon={FileDiff}
+        title={t("No changes yet")}
+        hint={t("Each commit appears here as soon as it is made.")}
+      />
     );
   }
   return (

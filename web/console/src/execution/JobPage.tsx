@@ -14,6 +14,7 @@ import { Facts, Fold, Loaded, Output, Page } from "../ui/layout";
 import { Problem } from "../ui/notices";
 import { Status } from "../ui/Status";
 import { Moment, OwnerLink, Took } from "../ui/text";
+import { Queue } from "./Progress";
 import { Steering } from "./Steering";
 import { Transcript } from "./Transcript";
 
@@ -91,6 +92,7 @@ function Detail({ job, shown }: { job: Job; shown?: number }) {
     >
       <div className="with-aside">
         <div className="stack">
+          <Queue job={job} />
           {approval && <Gate id={approval.id} />}
           {error && (
             <Problem error={error}>

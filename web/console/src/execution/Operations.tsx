@@ -1,7 +1,7 @@
 import { Cog } from "lucide-react";
 import { usePages } from "../api/queries";
 import type { Owner } from "../api/types";
-import { t } from "../i18n";
+import { kindOf, t } from "../i18n";
 import { Empty } from "../ui/layout";
 import { Status } from "../ui/Status";
 import { Named, Table } from "../ui/Table";
@@ -23,7 +23,7 @@ export function Operations({ owner }: { owner: Owner }) {
         [
           t("Operation"),
           (it) => (
-            <Named name={it.title}>
+            <Named name={kindOf("operations", it.type) || it.title}>
               {it.error?.message ??
                 Object.entries(it.progress)
                   .map((repo) => repo.join(": "))

@@ -1,7 +1,7 @@
 import { Link } from "wouter";
 import { usePages } from "../api/queries";
 import type { Api, Owner } from "../api/types";
-import { t } from "../i18n";
+import { headed, kindOf, t } from "../i18n";
 import { Loaded } from "../ui/layout";
 import { More } from "../ui/Table";
 import { Coded, Time } from "../ui/text";
@@ -24,11 +24,9 @@ export function Events({ events, brief }: { events: Api["Event"][]; brief?: bool
     <ol className={`timeline ${brief ? "brief" : ""}`}>
       {events.map((event) => {
         const href = pageOf(event);
-        const message = brief ? (
-          event.message.replaceAll("`", "")
-        ) : (
-          <Coded>{event.message.slice(0, 600)}</Coded>
-        );
+        const [noun = "", verb = ""] = event.type.split(".");
+        const words = headed(kindOf("nouns", noun) + kindOf("verbs", verb), event.message.slice(0, 600));
+        const message = brief ? words.replaceAll("`", "") : <Coded>{words}</Coded>;
         const owned = event.kind === "requirement" || event.kind === "release";
         const who = brief
           ? owned && event.key

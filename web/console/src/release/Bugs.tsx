@@ -67,13 +67,12 @@ export function Bugs({ owner }: { owner: Owner }) {
             <Bug key={it.id} bug={it} />
           ))}
           {!bugs.length && (
-            <div className="card">
-              <Empty
-                icon={BugOff}
-                title={t("No bugs")}
-                hint={t("When a test run fails, the tester files bugs here and the coder fixes them.")}
-              />
-            </div>
+            <Empty
+              look="card"
+              icon={BugOff}
+              title={t("No bugs")}
+              hint={t("When a test run fails, the tester files bugs here and the coder fixes them.")}
+            />
           )}
           <More of={pages} />
         </div>

@@ -3,9 +3,9 @@ import type { Api } from "../api/types";
 import { t } from "../i18n";
 import { Button } from "../ui/Button";
 import { FormDialog, openDialog } from "../ui/Dialog";
+import { useGuard } from "../ui/guard";
 import { Finding } from "../ui/layout";
 import { Notice } from "../ui/notices";
-import { useGuard } from "./guard";
 
 function naming(culprits: string[]): string {
   return t("{names} breaks the tests|{names} break the tests together", {
@@ -38,7 +38,7 @@ export function Blame({ of: { culprits, broken_targets, gave_up, runs } }: { of:
 }
 
 function Drop({ name: key }: { name: string }) {
-  const guard = useGuard(key);
+  const guard = useGuard("releases", key);
   return (
     <FormDialog
       title={t("Ship the rest")}

@@ -25,7 +25,7 @@ export function Delivered({
   repo: Api["ReleaseRepoView"];
 }) {
   const request = handover?.type === "pr" ? handover : undefined;
-  const tone = sha && !request?.differs ? "good" : "warn";
+  const tone = request?.state === "open" ? "plain" : sha && !request?.differs ? "good" : "warn";
   const done = handover?.type === "document" ? "Written as patches. The target is unchanged." : "Published";
   const state = t(request ? REQUEST[request.state] : sha ? done : "Not published");
   return (

@@ -10,16 +10,16 @@ import { spent } from "../i18n/format";
 import { Stage } from "../requirement/marks";
 import { Button } from "../ui/Button";
 import { FormDialog, openDialog } from "../ui/Dialog";
+import { useGuard } from "../ui/guard";
 import { Facts, Section } from "../ui/layout";
 import { Badge } from "../ui/Status";
 import { Moment, OwnerLink } from "../ui/text";
 import { Delivery } from "./Delivery";
 import { targetsOf } from "./Evidence";
 import { Forecast } from "./Forecast";
-import { useGuard } from "./guard";
 
 function TakeOut({ release: key, requirement }: { release: string; requirement: string }) {
-  const guard = useGuard(key);
+  const guard = useGuard("releases", key);
   return (
     <FormDialog
       title={t("Take out {name}", { name: requirement })}

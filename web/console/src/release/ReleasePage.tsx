@@ -65,11 +65,7 @@ function Publish({ of }: { of: Release }) {
   const locked = of.locked.find((it) => it.action === "publish");
   const ready = !locked && !of.confirmed;
   if (locked && of.status !== "published") {
-    return (
-      <div className="card">
-        <Empty icon={Rocket} title={t("Not ready to publish")} hint={whyLocked(locked.why)} />
-      </div>
-    );
+    return <Empty look="card" icon={Rocket} title={t("Not ready to publish")} hint={whyLocked(locked.why)} />;
   }
   return (
     <>

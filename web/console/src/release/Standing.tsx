@@ -4,7 +4,8 @@ import { STAGE } from "../i18n/words";
 import { Badge, Health, Status } from "../ui/Status";
 
 export function Standing({ of }: { of: Api["ReleaseSummary"] }) {
-  const going = of.status === "publish_in_progress" && !of.block;
+  const partly = of.block && of.repos.some((it) => it.published_sha);
+  const going = of.status === "publish_in_progress" && !partly;
   const stage = going ? "releasing" : of.status === "integrated" && of.workflow_status;
   return (
     <>

@@ -53,15 +53,14 @@ export function Tests({ of }: { of: Release }) {
             <TestRun key={it.id} run={it} current={it.id === of.test_run?.id && of.status !== "stale"} />
           ))}
           {!runs.length && (
-            <div className="card">
-              <Empty
-                icon={FlaskConical}
-                title={t("No test run yet")}
-                hint={t(
-                  "Once the release is integrated, the engine runs each repo's tests on the merged code.",
-                )}
-              />
-            </div>
+            <Empty
+              look="card"
+              icon={FlaskConical}
+              title={t("No test run yet")}
+              hint={t(
+                "Once the release is integrated, the engine runs each repo's tests on the merged code.",
+              )}
+            />
           )}
           <More of={pages} />
         </div>

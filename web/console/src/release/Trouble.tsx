@@ -1,13 +1,16 @@
+import { navigate } from "wouter/use-browser-location";
 import { post } from "../api/client";
 import type { Api } from "../api/types";
 import { t } from "../i18n";
 import { BlockNotice } from "../ui/BlockNotice";
 import { Button } from "../ui/Button";
+import { openDialog } from "../ui/Dialog";
 import { Finding } from "../ui/layout";
 import { Notice } from "../ui/notices";
 import { Coded, Copyable } from "../ui/text";
 import { Culprits } from "./Culprits";
 import { Delivered } from "./Delivery";
+import { Cancel, ForceIntegrate, RunTests } from "./dialogs";
 
 type Summary = Api["ReleaseSummary"] & { confirmed?: boolean };
 
@@ -27,10 +30,13 @@ function Conflict({ of: { name, conflict, path } }: { of: Api["ReleaseRepoView"]
 function PartlyPublished({ release: { key, repos, actions, block, confirmed } }: { release: Summary }) {
   const waits = !block && repos.some((it) => it.handover?.type === "pr");
   const reconciled = confirmed === false;
+  const stopped = repos.some((it) => it.published_sha)
+    ? "Only some repos are published"
+    : "The publish has stopped";
   return (
     <Notice
       tone={waits ? "plain" : "bad"}
-      title={t(waits ? "Waiting for the pull requests to be merged" : "Only some repos are published")}
+      title={t(waits ? "Waiting for the pull requests to be merged" : stopped)}
     >
       {!waits && (
         <p>
@@ -60,9 +66,11 @@ function PartlyPublished({ release: { key, repos, actions, block, confirmed } }:
 
 /** What has stopped a release, and the ways on. */
 export function Trouble({ release }: { release: Summary }) {
-  const { key, status, health, actions, repos } = release;
+  const { key, status, health, actions, repos, block } = release;
   const integrate = (how?: Api["Rebuild"]) => post("/api/releases/{key}/integrate", { key }, { how });
-  const conflicts = release.block ? repos.filter((it) => it.conflict) : [];
+  const conflicts = block ? repos.filter((it) => it.conflict) : [];
+  // The user's own checkout can be dirty too, and discarding would not help there.
+  const littered = block?.code === "dirty" && repos.some((it) => it.path && block.message.includes(it.path));
   return (
     <>
       {status === "stale" && (
@@ -82,10 +90,20 @@ export function Trouble({ release }: { release: Summary }) {
       <BlockNotice
         kind="release"
         of={release}
+        commands={{
+          "release test": [t("Run the tests"), () => openDialog(<RunTests of={release} />)],
+          "release cancel": [t("Cancel the release"), () => openDialog(<Cancel of={release} />)],
+          "bug dismiss": [t("Bugs"), () => navigate(`/releases/${key}/bugs`)],
+        }}
         unblock={(how) => post("/api/releases/{key}/unblock", { key }, how)}
       >
         {conflicts.length > 0 && (
           <Button run={() => integrate("continue")}>{t("I have resolved it: continue")}</Button>
+        )}
+        {littered && actions.includes("integrate") && (
+          <Button run={() => openDialog(<ForceIntegrate name={key} />)}>
+            {t("Discard changes and integrate")}
+          </Button>
         )}
       </BlockNotice>
       {conflicts.length > 0 && (

@@ -23,6 +23,11 @@ export function useCandidates(): Summary[] {
   );
 }
 
+export function Tester(chosen: Bound<string>) {
+  const agents = useItems("/api/agents", {}).filter((it) => it.enabled && it.roles.includes("testing"));
+  return <Select label={t("Tester")} options={[["", t("Default")], ...named(agents)]} {...chosen} />;
+}
+
 function Order({ members, order }: { members: Summary[]; order: Bound<string[]> }) {
   const keys = members.map((it) => it.key);
   const move = (key: string, to: number) =>
@@ -64,7 +69,6 @@ function Order({ members, order }: { members: Summary[]; order: Bound<string[]> 
 
 export function Wizard({ members: initial }: { members: string[] }) {
   const candidates = useCandidates();
-  const agents = useItems("/api/agents", {}).filter((it) => it.enabled && it.roles.includes("testing"));
   const draft = useDraft(`release ${initial}`, {
     members: initial,
     title: "",
@@ -143,13 +147,7 @@ export function Wizard({ members: initial }: { members: string[] }) {
                 {...draft.bind("test")}
               />
             )}
-            {!manual && (
-              <Select
-                label={t("Tester")}
-                options={[["", t("Default")], ...named(agents)]}
-                {...draft.bind("agent")}
-              />
-            )}
+            {!manual && <Tester {...draft.bind("agent")} />}
           </div>
           {manual ? (
             <Notice

@@ -23,7 +23,7 @@ type Offer = [Api["ReleaseAction"], Phrase, LucideIcon, () => unknown];
 function publishing(of: Release): Offer {
   const send = () => post("/api/releases/{key}/publish", { key: of.key }, {});
   const toGate = () => navigate(`/releases/${of.key}/publish`);
-  if (of.confirmed) return ["publish", "Retry the publish", Rocket, send];
+  if (of.confirmed) return ["publish", of.block ? "Retry the publish" : "Check now", Rocket, send];
   if (of.mode === "manual")
     return ["publish", "Publish", Rocket, () => openDialog(<PublishByHand of={of} />)];
   if (of.approval) return ["publish", "Review and publish", Rocket, toGate];

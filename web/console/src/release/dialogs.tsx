@@ -1,19 +1,18 @@
 import { post } from "../api/client";
-import { useGet, useItems } from "../api/queries";
-import type { Release } from "../api/types";
+import { useGet } from "../api/queries";
+import type { Api, Release } from "../api/types";
 import { t } from "../i18n";
 import { FormDialog, TextDialog } from "../ui/Dialog";
 import { useDraft } from "../ui/draft";
 import { Checkbox, Input, named, Select } from "../ui/fields";
+import { useGuard } from "../ui/guard";
 import { Loaded, Output } from "../ui/layout";
 import { useWarning } from "./Evidence";
-import { useGuard } from "./guard";
-import { useCandidates } from "./Wizard";
+import { Tester, useCandidates } from "./Wizard";
 
 type Of = { of: Release };
 
-export function RunTests({ of }: Of) {
-  const agents = useItems("/api/agents", {}).filter((it) => it.enabled && it.roles.includes("testing"));
+export function RunTests({ of }: { of: Api["ReleaseSummary"] & Partial<Release> }) {
   const draft = useDraft(`test ${of.key}`, { command: "", repo: "", agent: "" });
   const { command, repo, agent } = draft.values;
   const submit = () =>
@@ -44,13 +43,13 @@ export function RunTests({ of }: Of) {
           {...draft.bind("repo")}
         />
       )}
-      <Select label={t("Tester")} options={[["", t("Default")], ...named(agents)]} {...draft.bind("agent")} />
+      <Tester {...draft.bind("agent")} />
     </FormDialog>
   );
 }
 
 export function ForceIntegrate({ name: key }: { name: string }) {
-  const guard = useGuard(key);
+  const guard = useGuard("releases", key);
   const losses = useGet("/api/releases/{key}/losses", { key }, { again: () => 3000 });
   return (
     <FormDialog
@@ -104,7 +103,7 @@ export function AddMember({ of }: Of) {
 }
 
 export function PublishByHand({ of }: Of) {
-  const guard = useGuard(of.key);
+  const guard = useGuard("releases", of.key);
   const draft = useDraft(null, { tested: false, message: "" });
   const { tested, message } = draft.values;
   const warning = useWarning(of);
@@ -134,8 +133,8 @@ export function PublishByHand({ of }: Of) {
   );
 }
 
-export function Cancel({ of: { key } }: Of) {
-  const guard = useGuard(key);
+export function Cancel({ of: { key } }: { of: { key: string } }) {
+  const guard = useGuard("releases", key);
   return (
     <TextDialog
       danger

@@ -110,15 +110,14 @@ export function Design({ of }: { of: Requirement }) {
   const shown = artifacts.find((it) => it.id === wanted);
   if (!latest) {
     return (
-      <div className="card">
-        <Empty
-          icon={PencilRuler}
-          title={t("No design yet")}
-          hint={t(
-            "The analyst writes a requirement design and a technical design, and another agent reviews them.",
-          )}
-        />
-      </div>
+      <Empty
+        look="card"
+        icon={PencilRuler}
+        title={t("No design yet")}
+        hint={t(
+          "The analyst writes a requirement design and a technical design, and another agent reviews them.",
+        )}
+      />
     );
   }
   const rounds = roundsOf(artifacts).map((inside, index) => ({ number: index + 1, inside }));

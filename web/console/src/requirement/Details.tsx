@@ -1,6 +1,6 @@
 import type { Api, Requirement } from "../api/types";
 import { t } from "../i18n";
-import type { Draft } from "../ui/draft";
+import { type Draft, read } from "../ui/draft";
 import { Input, TextArea } from "../ui/fields";
 import { commas, lines } from "../ui/text";
 
@@ -23,21 +23,18 @@ export function detailsOf(it?: Requirement) {
 type Typed = Draft<ReturnType<typeof detailsOf>>;
 
 /** Only what a person touched, so that an edit never undoes another one made meanwhile. */
-export function changesOf({ values, has }: Pick<Typed, "values" | "has">): Api["Update"] {
-  const touched = <T,>(name: Exclude<keyof typeof values, "attachments">, read: (text: string) => T) =>
-    has(name) ? read(values[name]) : undefined;
+export function changesOf({ edits }: Pick<Typed, "edits">): Api["Update"] {
+  const { title, description, due, tokens, cost } = edits;
+  const budget = { tokens: read(tokens, Number), cost_usd: read(cost, Number) };
   return {
-    title: touched("title", String),
-    description: touched("description", String),
-    acceptance_criteria: touched("acceptance_criteria", lines),
-    priority: touched("priority", Number),
-    labels: touched("labels", commas),
-    due: touched("due", String),
-    after: touched("after", commas),
-    budget:
-      has("tokens") || has("cost")
-        ? { tokens: touched("tokens", Number), cost_usd: touched("cost", Number) }
-        : undefined,
+    title,
+    description,
+    due,
+    acceptance_criteria: read(edits.acceptance_criteria, lines),
+    priority: read(edits.priority, Number),
+    labels: read(edits.labels, commas),
+    after: read(edits.after, commas),
+    budget: (tokens ?? cost) === undefined ? undefined : budget,
   };
 }
 

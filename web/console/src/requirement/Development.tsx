@@ -164,13 +164,12 @@ export function Development({ of }: { of: Requirement }) {
   const [newest, ...earlier] = of.cycles.toReversed();
   if (!newest) {
     return (
-      <div className="card">
-        <Empty
-          icon={Code}
-          title={t("Development has not started")}
-          hint={t("It starts once you have chosen the final designs.")}
-        />
-      </div>
+      <Empty
+        look="card"
+        icon={Code}
+        title={t("Development has not started")}
+        hint={t("It starts once you have chosen the final designs.")}
+      />
     );
   }
   return (

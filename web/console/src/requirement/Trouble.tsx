@@ -1,16 +1,20 @@
+import { navigate } from "wouter/use-browser-location";
 import { post } from "../api/client";
 import type { Api } from "../api/types";
 import { t } from "../i18n";
 import { BlockNotice } from "../ui/BlockNotice";
 import { Button } from "../ui/Button";
+import { openDialog } from "../ui/Dialog";
 import { Notice } from "../ui/notices";
+import { Edit } from "./dialogs";
 
 /** What has stopped a requirement, and the ways on. */
 export function Trouble({ requirement }: { requirement: Api["RequirementSummary"] }) {
   const { key, status, health, actions } = requirement;
+  const uncleaned = status === "cleanup_pending" && health !== "running";
   return (
     <>
-      {status === "cleanup_pending" && health !== "running" && (
+      {uncleaned && (
         <Notice tone="warn" title={t("Pushed, but not cleaned up")}>
           <p>
             {t(
@@ -28,7 +32,11 @@ export function Trouble({ requirement }: { requirement: Api["RequirementSummary"
       )}
       <BlockNotice
         kind="requirement"
-        of={requirement}
+        of={uncleaned ? { ...requirement, ways_on: [] } : requirement}
+        commands={{
+          "req update": [t("Edit"), () => openDialog(<Edit name={key} />)],
+          "artifact revise": [t("Revise"), () => navigate(`/requirements/${key}/design?revise=1`)],
+        }}
         unblock={(how) => post("/api/requirements/{key}/unblock", { key }, how)}
       />
     </>

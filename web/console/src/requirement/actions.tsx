@@ -45,7 +45,7 @@ function offers(of: Requirement): Offer[] {
     ["develop", planned ? "Run the whole plan" : "Start development", Play, develop({})],
     ["finish", "Finish development", CheckCheck, () => openDialog(<Finish of={of} />)],
     ["add_to_release", "Add to a release", PackagePlus, () => newRelease([key])],
-    ["update", "Edit", Pencil, () => openDialog(<Edit of={of} />)],
+    ["update", "Edit", Pencil, () => openDialog(<Edit name={key} />)],
     ["change", "Change what is wanted", Replace, () => openDialog(<Change of={of} />)],
     ["assign", "Agents and review policies", Users, () => openDialog(<Assign of={of} />)],
     ["add_repo", "Add a repo", FolderPlus, () => openDialog(<AddRepo of={of} />)],

@@ -1,3 +1,4 @@
+import { useState } from "react";
 import { patch, post } from "../api/client";
 import { useGet, useItems } from "../api/queries";
 import type { Api, Requirement } from "../api/types";
@@ -5,9 +6,12 @@ import { t } from "../i18n";
 import { POLICY, PROVIDER, ROLE } from "../i18n/words";
 import { AgentHealth } from "../settings/AgentHealth";
 import { Button } from "../ui/Button";
-import { closeDialog, FormDialog, TextDialog, useSeenRevision } from "../ui/Dialog";
+import { closeDialog, FormDialog, TextDialog } from "../ui/Dialog";
 import { useDraft } from "../ui/draft";
 import { Input, named, Select, TextArea } from "../ui/fields";
+import { useGuard } from "../ui/guard";
+import { Loaded } from "../ui/layout";
+import { Notice } from "../ui/notices";
 import { Attachments, idsOf } from "./Attachments";
 import { changesOf, Details, detailsOf } from "./Details";
 
@@ -72,8 +76,20 @@ export function Assign({ of, accept }: Of & { accept?: boolean }) {
   );
 }
 
-export function Edit({ of }: Of) {
-  const draft = useDraft(`edit ${of.key}`, detailsOf(of));
+export function Edit({ name: key }: { name: string }) {
+  return <Loaded query={useGet("/api/requirements/{key}", { key })}>{(it) => <EditForm of={it} />}</Loaded>;
+}
+
+function EditForm({ of }: Of) {
+  const [now, guard] = [detailsOf(of), useGuard("requirements", of.key)];
+  const [seen] = useState(now);
+  const draft = useDraft(`edit ${of.key}`, now);
+  // A running requirement gets new revisions all the time, so only a field edited on both sides is refused.
+  const contested = (Object.keys(draft.edits) as (keyof typeof now)[]).filter(
+    (it) => JSON.stringify(now[it]) !== JSON.stringify(seen[it]),
+  );
+  const save = (revision?: number) =>
+    patch("/api/requirements/{key}", { key: of.key }, { ...changesOf(draft), ...files }, revision);
   const [had, has] = [idsOf(of.attachments), idsOf(draft.values.attachments)];
   const files = {
     attachments: has.filter((it) => !had.includes(it)),
@@ -85,12 +101,21 @@ export function Edit({ of }: Of) {
       title={t("Edit")}
       action={t("Save")}
       draft={draft}
-      submit={() => patch("/api/requirements/{key}", { key: of.key }, { ...changesOf(draft), ...files })}
+      submit={() => (contested.length ? guard(save) : save())}
     >
       <Input label={t("Title")} required {...draft.bind("title")} />
       <TextArea label={t("Description")} rows={5} {...draft.bind("description")} />
       <Attachments {...draft.bind("attachments")} />
       <Details draft={draft} />
+      {contested.length > 0 && (
+        <Notice tone="warn" title={t("Saving replaces what was changed meanwhile:")}>
+          {contested.map((it) => (
+            <p key={it} className="quote words">
+              {it === "attachments" ? now[it].map((file) => file.name).join(", ") : now[it]}
+            </p>
+          ))}
+        </Notice>
+      )}
     </FormDialog>
   );
 }
@@ -132,12 +157,8 @@ export function Finish({ of }: Of) {
   );
 }
 
-function useGuard(key: string) {
-  return useSeenRevision(useGet("/api/requirements/{key}", { key }).data?.revision);
-}
-
 export function Reopen({ of: { key } }: Of) {
-  const guard = useGuard(key);
+  const guard = useGuard("requirements", key);
   return (
     <FormDialog
       title={t("Reopen")}
@@ -164,7 +185,7 @@ export function Change({ of: { key } }: Of) {
 }
 
 export function Cancel({ of: { key } }: Of) {
-  const guard = useGuard(key);
+  const guard = useGuard("requirements", key);
   return (
     <TextDialog
       danger

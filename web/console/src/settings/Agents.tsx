@@ -31,11 +31,8 @@ function AgentDialog({ agent }: { agent?: Agent }) {
     fallback: agent?.fallback ?? "",
     enabled: agent?.enabled ?? true,
   });
-  const { name, provider, ...all } = draft.values;
-  // What nobody touched is left as it is: the server shows a command with its secrets removed.
-  const settings: Api["AgentFields"] = Object.fromEntries(
-    Object.entries(all).filter(([field]) => draft.has(field as keyof typeof all)),
-  );
+  const { name, provider } = draft.values;
+  const { name: _name, provider: _provider, ...settings } = draft.edits;
   const submit = () =>
     agent
       ? patch("/api/agents/{name}", { name: agent.name }, settings)

@@ -2,7 +2,7 @@ import { BellOff } from "lucide-react";
 import { Failure, patch, post } from "../api/client";
 import { useGet, usePages } from "../api/queries";
 import type { Api } from "../api/types";
-import { t } from "../i18n";
+import { headed, kindOf, t } from "../i18n";
 import { canNotify, notifying } from "../shell/notifications";
 import { Button } from "../ui/Button";
 import { useDraft } from "../ui/draft";
@@ -40,12 +40,7 @@ async function sendTest() {
 function Channels({ saved }: { saved: Api["NotificationSettingsView"] }) {
   // A webhook's address is a secret, so it is kept in no draft, and the server gives back only its origin.
   const draft = useDraft(null, { ...saved, webhook: saved.webhook ?? "" });
-  const submit = () =>
-    patch(
-      "/api/notification-settings",
-      {},
-      { ...draft.values, webhook: draft.has("webhook") ? draft.values.webhook : undefined },
-    );
+  const submit = () => patch("/api/notification-settings", {}, draft.edits);
   return (
     <Form
       action={t("Save")}
@@ -98,7 +93,10 @@ export function Notifications() {
           href={(it) => it.path}
           empty={<p className="entry muted">{t("Nothing needs you")}</p>}
           columns={[
-            [t("Message"), (it) => <Named name={it.title}>{it.message}</Named>],
+            [
+              t("Message"),
+              (it) => <Named name={headed(kindOf("notices", it.type), it.title)}>{it.message}</Named>,
+            ],
             [
               t("When"),
               (it) => (

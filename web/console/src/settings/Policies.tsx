@@ -6,7 +6,7 @@ import { t } from "../i18n";
 import { choices, POLICY, SEVERITY } from "../i18n/words";
 import { Button } from "../ui/Button";
 import { FormDialog, openDialog } from "../ui/Dialog";
-import { useDraft } from "../ui/draft";
+import { read, useDraft } from "../ui/draft";
 import { Input, Select } from "../ui/fields";
 import { Badge } from "../ui/Status";
 import { Intro, Setting } from "./parts";
@@ -19,8 +19,9 @@ function PolicyDialog({ policy }: { policy?: Api["PolicyView"] }) {
     passes: String(policy?.passes ?? 1),
     severity: policy?.max_severity ?? "low",
   });
-  const { name, kind, rounds, passes, severity } = draft.values;
-  const settings = { max_rounds: Number(rounds), passes: Number(passes), max_severity: severity };
+  const { name, kind } = draft.values;
+  const { rounds, passes, severity } = policy ? draft.edits : draft.values;
+  const settings = { max_rounds: read(rounds, Number), passes: read(passes, Number), max_severity: severity };
   const submit = () =>
     policy
       ? patch("/api/policies/{name}", { name: policy.name }, settings)

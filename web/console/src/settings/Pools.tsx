@@ -5,7 +5,7 @@ import type { Api } from "../api/types";
 import { t } from "../i18n";
 import { ROLE } from "../i18n/words";
 import { FormDialog } from "../ui/Dialog";
-import { useDraft } from "../ui/draft";
+import { read, useDraft } from "../ui/draft";
 import { Checkbox, Input, named, Select } from "../ui/fields";
 import { Badge } from "../ui/Status";
 import { Intro, Setting } from "./parts";
@@ -19,26 +19,15 @@ function PoolDialog({ pool: { role, ...pool } }: { pool: Api["PoolView"] }) {
     enabled: pool.enabled,
     launcher: pool.launcher ?? "",
   });
-  const { agent, parallelism, workers, enabled } = draft.values;
-  const submit = () =>
-    patch(
-      "/api/pools/{role}",
-      { role },
-      {
-        agent,
-        enabled,
-        launcher: draft.has("launcher") ? draft.values.launcher : undefined,
-        parallelism: Number(parallelism),
-        max_workers: Number(workers),
-      },
-    );
+  const { parallelism, workers, ...edits } = draft.edits;
+  const fields = { ...edits, parallelism: read(parallelism, Number), max_workers: read(workers, Number) };
   return (
     <FormDialog
       title={t(ROLE[role])}
       about={t("The lower of the two numbers is how many jobs run at once.")}
       action={t("Save")}
       draft={draft}
-      submit={submit}
+      submit={() => patch("/api/pools/{role}", { role }, fields)}
     >
       <div className="columns two">
         <Input label={t("Parallelism")} type="number" min={1} required {...draft.bind("parallelism")} />

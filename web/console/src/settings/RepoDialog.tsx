@@ -6,7 +6,7 @@ import { t } from "../i18n";
 import { choices, DELIVER } from "../i18n/words";
 import { Button } from "../ui/Button";
 import { FormDialog } from "../ui/Dialog";
-import { useDraft } from "../ui/draft";
+import { read, useDraft } from "../ui/draft";
 import { Checkbox, Input, Select } from "../ui/fields";
 import { Fold } from "../ui/layout";
 import { announce } from "../ui/notices";
@@ -38,8 +38,7 @@ export function RepoDialog({ repo }: { repo?: Api["RepoView"] }) {
     sandbox: repo?.sandbox ?? true,
     writable: repo?.writable.join(", ") ?? "",
   });
-  const { url, name, base, setup, check, test, copy, parallel, squash, deliver, plain, sandbox, writable } =
-    draft.values;
+  const { url, name, sandbox } = draft.values;
   async function pick(path: string) {
     setPicking(false);
     draft.set({ url: path });
@@ -50,30 +49,35 @@ export function RepoDialog({ repo }: { repo?: Api["RepoView"] }) {
     );
   }
   async function submit() {
+    // A repo's commands are shown without their secrets, so only what was edited goes back.
+    const {
+      url: moved,
+      name: _name,
+      base,
+      copy,
+      parallel,
+      writable,
+      ...edits
+    } = repo ? draft.edits : draft.values;
     const settings = {
+      ...edits,
       base: base || undefined,
-      setup,
-      check,
-      test,
-      copy: commas(copy),
-      parallel_tests: Number(parallel),
-      squash,
-      deliver,
-      sandbox,
-      writable: commas(writable),
-      plain: plain || undefined,
+      copy: read(copy, commas),
+      parallel_tests: read(parallel, Number),
+      writable: read(writable, commas),
+      plain: edits.plain || undefined,
     };
     const saved = repo
-      ? await patch(
-          "/api/repos/{name}",
-          { name: repo.name },
-          { url: draft.has("url") ? url : undefined, settings },
-        )
+      ? await patch("/api/repos/{name}", { name: repo.name }, { url: moved, settings })
       : await post("/api/repos", {}, { name: name || nameFrom(url.trim()), url: url.trim(), settings });
     announce(t("Saved {name}", { name: saved.name }));
   }
+  async function rescan(name: string) {
+    const { setup, test } = await post("/api/repos/{name}/scan", { name });
+    draft.set({ ...(setup && { setup }), ...(test && { test }) });
+  }
   const scan = repo && (
-    <Button icon={ScanSearch} run={() => post("/api/repos/{name}/scan", { name: repo.name }).then(suggest)}>
+    <Button icon={ScanSearch} run={() => rescan(repo.name)}>
       {t("Suggest commands")}
     </Button>
   );

@@ -12,7 +12,7 @@ import { attempt } from "../ui/notices";
 import { Badge } from "../ui/Status";
 import { Copyable, Moment } from "../ui/text";
 import { Agents } from "./Agents";
-import { Checkup } from "./Checkup";
+import { Checkup, Mcp } from "./Checkup";
 import { Notifications } from "./Notifications";
 import { Policies } from "./Policies";
 import { Pools } from "./Pools";
@@ -31,6 +31,7 @@ function System() {
       {(it) => (
         <>
           <Checkup />
+          <Mcp />
           <div className="card">
             <Facts
               rows={[

@@ -2,7 +2,7 @@ import type { ReactNode } from "react";
 import { Link } from "wouter";
 import type { Api } from "../api/types";
 import { AskAbout } from "../chat/panel";
-import { t } from "../i18n";
+import { headed, kindOf, t } from "../i18n";
 import { BLOCK } from "../i18n/words";
 import { Button } from "./Button";
 import { FormDialog, openDialog, TextDialog } from "./Dialog";
@@ -31,14 +31,18 @@ interface Props {
   of: { key: string; block?: Api["Block"] | null; ways_on: Api["WayOn"][] };
   kind: "requirement" | "release";
   unblock: Unblock;
+  /** The buttons that stand for commands which the server suggests, by how each command begins. */
+  commands: Record<string, [label: string, run: () => unknown]>;
   /** More ways on. */
   children?: ReactNode;
 }
 
 /** Why the engine has stopped, with the ways on that the server offers. */
-export function BlockNotice({ of: { key, block, ways_on }, kind, unblock, children }: Props) {
+export function BlockNotice({ of: { key, block, ways_on }, kind, unblock, commands, children }: Props) {
   if (!block) return null;
   const [cause = "", ...output] = block.message.split("\n");
+  const failed = block.reason === "failure";
+  const said = <Coded>{headed(kindOf("errors", block.code ?? ""), cause)}</Coded>;
   const waive = (
     <TextDialog
       danger
@@ -50,29 +54,35 @@ export function BlockNotice({ of: { key, block, ways_on }, kind, unblock, childr
       send={(reason) => unblock({ waive: reason })}
     />
   );
+  const buttons = Object.entries(commands).filter(([start]) =>
+    block.next.some((it) => it.startsWith(`workspace ${start} `)),
+  );
+  // "Try again" also retries a confirmed publish.
+  const replaced = new RegExp(
+    `^workspace (\\w+ unblock|run diagnose|release publish|${Object.keys(commands).join("|")}) `,
+  );
+  const steps = block.next.filter((it) => !replaced.test(it));
   const ways = {
     retry: [t("Try again"), () => unblock({})],
     rounds: [t("Allow more rounds"), () => openDialog(<Rounds unblock={unblock} />)],
     waive: [t("Waive"), () => openDialog(waive)],
   } as const;
   return (
-    <Notice tone="bad" title={t(BLOCK[block.reason])}>
-      <p className="words">
-        <Coded>{cause}</Coded>
-      </p>
+    <Notice tone="bad" title={failed ? said : t(BLOCK[block.reason])}>
+      {!failed && <p className="words">{said}</p>}
       {output.length > 0 && <Output>{output.join("\n").trim()}</Output>}
-      {/* The commands that unblock or diagnose are the buttons below. */}
-      <div className="row wrap">
-        {block.next
-          .filter((it) => !/^workspace \w+ (unblock|diagnose)/.test(it))
-          .map((it) => (
-            <NextStep key={it}>{it}</NextStep>
-          ))}
-      </div>
+      {steps.map((it) => (
+        <NextStep key={it}>{it}</NextStep>
+      ))}
       <div className="row wrap">
         {ways_on.map((way, index) => (
           <Button key={way} look={index ? "" : "primary"} run={ways[way][1]}>
             {ways[way][0]}
+          </Button>
+        ))}
+        {buttons.map(([start, [label, run]]) => (
+          <Button key={start} run={run}>
+            {label}
           </Button>
         ))}
         {children}

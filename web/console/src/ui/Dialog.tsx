@@ -1,5 +1,5 @@
 import { X } from "lucide-react";
-import { type ReactNode, useEffect, useRef, useState } from "react";
+import { type ReactNode, useEffect, useRef } from "react";
 import { t } from "../i18n";
 import { store } from "../store";
 import { Button } from "./Button";
@@ -93,17 +93,4 @@ export function TextDialog({
       <TextArea label={label} required {...draft.bind("text")} />
     </FormDialog>
   );
-}
-
-/**
- * Sends a dangerous write with the revision that the person saw when they began it. Once it has been
- * refused they have been told, and the next try goes with the newest.
- */
-export function useSeenRevision(newest: number | undefined) {
-  const [seen, setSeen] = useState(newest);
-  return (write: (revision: number | undefined) => Promise<unknown>) =>
-    write(seen ?? newest).catch((cause) => {
-      setSeen(undefined);
-      throw cause;
-    });
 }

@@ -10,8 +10,8 @@ export interface Draft<T> {
   values: T;
   set: (changes: Partial<T>) => void;
   bind: <K extends keyof T>(name: K) => Bound<T[K]>;
-  /** Whether a person has touched the field. */
-  has: (name: keyof T) => boolean;
+  /** Only the fields that a person has touched. */
+  edits: Partial<T>;
   clear: () => void;
 }
 
@@ -37,7 +37,11 @@ export function useDraft<T extends object>(name: string | null, initial: T): Dra
       value: values[field],
       onChange: (value) => keep({ ...latest.current, [field]: value }),
     }),
-    has: (field) => field in edits,
+    edits,
     clear: () => keep(),
   };
 }
+
+/** An edit in the form that the API takes, if there is one. */
+export const read = <T>(edit: string | undefined, as: (text: string) => T) =>
+  edit === undefined ? undefined : as(edit);

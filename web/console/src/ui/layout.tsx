@@ -165,19 +165,11 @@ export function Finding({
   );
 }
 
-export function Empty({
-  icon: Icon,
-  title,
-  hint,
-  children,
-}: {
-  icon: LucideIcon;
-  title: string;
-  hint?: string;
-  children?: ReactNode;
-}) {
+type EmptyProps = { icon: LucideIcon; title: string; hint?: string; look?: "card"; children?: ReactNode };
+
+export function Empty({ icon: Icon, title, hint, look, children }: EmptyProps) {
   return (
-    <div className="empty">
+    <div className={`empty ${look ?? ""}`}>
       <span className="tile">
         <Icon />
       </span>

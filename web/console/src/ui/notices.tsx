@@ -3,7 +3,7 @@ import type { ReactNode } from "react";
 import { Link } from "wouter";
 import { explain } from "../api/client";
 import type { Api } from "../api/types";
-import { t } from "../i18n";
+import { headed, kindOf, t } from "../i18n";
 import { store } from "../store";
 import type { Tone } from "./Status";
 import { Coded, Copyable } from "./text";
@@ -55,7 +55,7 @@ export function Problem({ error, children }: { error: Api["Error"]; children?: R
   const title = stale ? (
     t("This changed while you were looking. Nothing was done.")
   ) : (
-    <Coded>{error.message}</Coded>
+    <Coded>{headed(kindOf("errors", error.code), error.message)}</Coded>
   );
   const next = stale ? t("The page now shows the latest. Check it, then try again.") : error.next;
   return (

@@ -56,11 +56,13 @@ export const execution = {
   "The end of the raw output, with secrets removed": "原始输出的末尾（已脱敏）",
   "The engine's own work: worktrees, commits, merges, tests and pushes.":
     "引擎自己完成的工作：工作树、提交、合并、测试和推送。",
+  "This pool takes no new jobs: {role}": "此工作池不领取新任务：{role}",
   Tokens: "Token",
   "Tokens by day": "每日 token 用量",
   Took: "耗时",
   Tool: "工具",
   Transcript: "运行过程",
+  "Turn it on": "启用",
   "What it may read": "可读取的范围",
   "Whole workspace, read-only": "整个 workspace（只读）",
   You: "你",

@@ -6,6 +6,8 @@ import { release } from "./release";
 import { requirement } from "./requirement";
 import { settings } from "./settings";
 
+export { kinds } from "./engine";
+
 /** Simplified Chinese, by English phrase. */
 export const zh = {
   ...approval,

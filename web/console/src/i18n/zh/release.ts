@@ -86,6 +86,7 @@ export const release = {
   "The new run takes the place of any earlier one as the proof for publishing.":
     "新的测试运行将取代之前的结果，成为发布依据。",
   "The proof": "发布依据",
+  "The publish has stopped": "发布已中止",
   "The pull request is merged": "Pull Request 已合并",
   "The pull request is open": "Pull Request 待合并",
   "The pull request was closed": "Pull Request 已被关闭",

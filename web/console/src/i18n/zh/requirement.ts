@@ -87,6 +87,7 @@ export const requirement = {
   "Run this step": "运行此步骤",
   "Save as a new version": "保存为新版本",
   "Saved as {name}": "已保存为{name}",
+  "Saving replaces what was changed meanwhile:": "保存会覆盖期间发生的以下改动：",
   "Search requirements": "搜索需求",
   Ship: "直接发布",
   "Start after": "前置项",

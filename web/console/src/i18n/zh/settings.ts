@@ -16,6 +16,7 @@ export const settings = {
   "Check command": "检查命令",
   "Check git, the agents, the sandbox and the database from inside the daemon.":
     "在守护进程内部检查 git、Agent、沙箱和数据库。",
+  "Check MCP": "检查 MCP",
   "Check {name}": "检查 {name}",
   Choose: "选择",
   Command: "命令",
@@ -82,6 +83,8 @@ export const settings = {
   "Saved {name}": "已保存 {name}",
   "Send a test": "发送测试通知",
   "Setup command": "初始化命令",
+  "Start the MCP server that your own agent uses, list its tools and call one.":
+    "启动供你自己的 Agent 使用的 MCP 服务，列出工具并调用其中一个。",
   "Suggest commands": "推荐命令",
   "System prompt": "系统提示词",
   "Takes new jobs": "领取新任务",
@@ -98,6 +101,8 @@ export const settings = {
   "This machine only": "仅限本机",
   "To add a phone or another browser, run `workspace web pair`.":
     "要添加手机或其他浏览器，请运行 `workspace web pair`。",
+  "Tools ({n})": "工具（{n} 个）",
+  Transport: "传输方式",
   "Usage limit ends {when}": "用量限制{when}解除",
   Webhook: "Webhook",
   "When a review passes. Running out of rounds is never a pass: you are asked.":
