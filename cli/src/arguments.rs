@@ -1,11 +1,9 @@
 //! Flags and value types that several commands share.
 
-use std::ffi::OsStr;
-use std::marker::PhantomData;
 use std::path::PathBuf;
 
+use clap::Args;
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
-use clap::{Arg, Args, Command};
 use jiff::Timestamp;
 use serde::Serialize;
 use strum::VariantArray;
@@ -22,47 +20,20 @@ macro_rules! examples {
 pub(crate) use examples;
 
 /// Parses one of the model's words, written with `_` as in JSON or with `-` as in flags.
-pub fn word<T>() -> Word<T> {
-    Word(PhantomData)
-}
-
-#[derive(Clone)]
-pub struct Word<T>(PhantomData<T>);
-
-impl<T> Word<T>
-where
-    T: VariantArray + Copy + Into<&'static str>,
-{
-    fn names() -> impl Iterator<Item = &'static str> {
-        T::VARIANTS.iter().map(|it| (*it).into())
-    }
-}
-
-impl<T> TypedValueParser for Word<T>
+pub fn word<T>() -> impl TypedValueParser<Value = T>
 where
     T: VariantArray + Copy + Into<&'static str> + Send + Sync,
 {
-    type Value = T;
-
-    fn parse_ref(
-        &self,
-        command: &Command,
-        flag: Option<&Arg>,
-        given: &OsStr,
-    ) -> Result<T, clap::Error> {
-        let given = given.to_string_lossy().replace('-', "_");
-        let name =
-            PossibleValuesParser::new(Self::names()).parse_ref(command, flag, given.as_ref())?;
-        Ok(T::VARIANTS
-            [Self::names().position(|it| it == name).expect("clap lets only these through")])
-    }
-
-    fn possible_values(&self) -> Option<Box<dyn Iterator<Item = PossibleValue> + '_>> {
-        Some(Box::new(Self::names().map(PossibleValue::new)))
-    }
+    let dashed = |name: &str| &*name.replace('_', "-").leak();
+    let names = T::VARIANTS.iter().map(|it| (*it).into());
+    let values = names.map(|name: &'static str| PossibleValue::new(name).alias(dashed(name)));
+    PossibleValuesParser::new(values).map(|given| {
+        let mut all = T::VARIANTS.iter().copied();
+        all.find(|it| (*it).into() == given.replace('-', "_")).expect("clap checked the word")
+    })
 }
 
-#[derive(Args, Clone, Copy, Serialize)]
+#[derive(Args, Clone, Copy, Default, Serialize)]
 pub struct Paging {
     /// The most to list, up to 200
     #[arg(long, value_name = "N")]

@@ -4,7 +4,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use workspace_core::model::*;
 use workspace_core::{Code, Error, Result};
-use workspace_web::dto::{ApprovalView, OperationView, ReleaseDetail, RequirementDetail};
+use workspace_web::dto::{OperationView, ReleaseDetail, RequirementDetail};
 
 use crate::app::{App, Exit};
 use crate::client::{Client, Feed, path_of};
@@ -101,13 +101,12 @@ pub async fn perform<T: Entity>(
         followed => followed?,
     };
     if exit == Exit::Done {
-        return app.out.show(&it, T::brief).map(|()| exit);
+        return app.out.show(&it, T::brief);
     }
     let Some(id) = it.stand().approval else {
         return app.out.hand_over(&it, |page| T::brief(page, &it));
     };
-    let approval: ApprovalView = app.client.get(&format!("approvals/{id}")).await?;
-    let brief = gates::Brief::load(&app.client, approval).await?;
+    let brief = gates::Brief::load(&app.client, app.client.approval(id).await?).await?;
     app.out.hand_over(&it, |page| brief.for_later(page))
 }
 

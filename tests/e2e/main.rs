@@ -12,6 +12,7 @@ mod command_line;
 mod daemon;
 mod demo;
 mod development;
+mod flags;
 mod folder;
 mod import;
 mod input;
@@ -26,6 +27,7 @@ mod spare;
 mod steer;
 mod test_command;
 mod usage;
+mod ways_on;
 
 #[test]
 fn every_file_is_a_module() {

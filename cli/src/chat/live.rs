@@ -30,12 +30,12 @@ async fn next(feed: &mut Feed<'_>) -> Result<ChatFrame> {
     feed.next().await?.ok_or_else(|| Error::internal("The chat's stream has ended."))
 }
 
-pub async fn watch(app: &App, chat: ChatId) -> Result<()> {
+pub async fn watch(app: &App, chat: ChatId) -> Result<Exit> {
     let (mut feed, mut screen) = (feed(&app.client, chat), Screen::default());
     while let Some(frame) = app.out.while_open(feed.next::<ChatFrame>()).await? {
         app.out.show(&frame, |page, frame| screen.show(page, frame))?;
     }
-    Ok(())
+    Ok(Exit::Done)
 }
 
 /// Waits for one message's end, with its tool calls as progress.
@@ -66,7 +66,7 @@ pub async fn wait(app: &App, mut it: MessageView) -> Result<Exit> {
         }
     }
     app.out.show(&it, screen::answer)?;
-    Ok(if it.status == JobStatus::Succeeded { Exit::Done } else { Exit::Failed })
+    Ok(Exit::of(it.status == JobStatus::Succeeded))
 }
 
 fn pending(it: &MessageView) -> Option<&ApprovalView> {

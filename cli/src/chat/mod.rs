@@ -130,7 +130,6 @@ struct CardId(JobId, u32);
 
 pub async fn run(app: &App, Args { session, command }: Args) -> Result<Exit> {
     let client = &app.client;
-    let no_paging = Paging { limit: None, cursor: None };
     let command = match (command, session) {
         (Some(_), Some(_)) => {
             return Err(Error::invalid("The chat's id goes after the command.")
@@ -140,8 +139,10 @@ pub async fn run(app: &App, Args { session, command }: Args) -> Result<Exit> {
         (None, _) if is_live(app) => {
             return live::join(client, latest(client, session).await?).await;
         }
-        (None, Some(session)) => Command::Show { session, follow: false, paging: no_paging },
-        (None, None) => Command::List { all: false, paging: no_paging },
+        (None, Some(session)) => {
+            Command::Show { session, follow: false, paging: Paging::default() }
+        }
+        (None, None) => Command::List { all: false, paging: Paging::default() },
     };
     let update = async |id: ChatId, fields| {
         app.out.show(&client.patch(&format!("chats/{id}"), &fields).await?, opened)
@@ -150,22 +151,19 @@ pub async fn run(app: &App, Args { session, command }: Args) -> Result<Exit> {
     match command {
         Command::New { title, requirement, agent } => {
             let new = NewChat { title, requirement, agent, ..NewChat::default() };
-            app.out.show(&client.post("chats", &new).await?, opened)?
+            app.out.show(&client.post("chats", &new).await?, opened)
         }
         Command::List { all, paging } => {
-            let chats = client.list(&format!("chats?all={all}"), &paging).await?;
-            app.out.show(&chats, |page, list| {
-                let header = ["id", "with", "state", "updated", "title"];
-                views::list(page, list, "No chats.", header, row)
-            })?
+            let header = ["id", "with", "state", "updated", "title"];
+            app.table(&format!("chats?all={all}"), &paging, "No chats.", header, row).await
         }
-        Command::Show { session, follow: true, .. } => live::watch(app, session).await?,
+        Command::Show { session, follow: true, .. } => live::watch(app, session).await,
         Command::Show { session, paging, .. } => {
             let list = client.list(&format!("chats/{session}/messages"), &paging).await?;
             app.out.show(&list, |page, list| {
                 list.items.iter().for_each(|it| screen::whole(page, it));
                 views::more(page, list);
-            })?
+            })
         }
         Command::Send { session, text, file, context, workspace, no_wait } => {
             let text = text_or_file(text, file)?.unwrap_or_default();
@@ -173,31 +171,30 @@ pub async fn run(app: &App, Args { session, command }: Args) -> Result<Exit> {
             if !no_wait {
                 return live::wait(app, sent).await;
             }
-            app.out.say(&sent, format_args!("Message {} is queued.", sent.id))?
+            app.out.say(&sent, format_args!("Message {} is queued.", sent.id))
         }
-        Command::Ask(it) => return open_about(app, it, Intent::Ask).await,
-        Command::Diagnose(it) => return open_about(app, it, Intent::Diagnose).await,
-        Command::Repair(it) => return open_about(app, it, Intent::Repair).await,
+        Command::Ask(it) => open_about(app, it, Intent::Ask).await,
+        Command::Diagnose(it) => open_about(app, it, Intent::Diagnose).await,
+        Command::Repair(it) => open_about(app, it, Intent::Repair).await,
         Command::Confirm { card } => {
-            app.out.show(&card.settle(client, "confirm").await?, screen::cards)?
+            app.out.show(&card.settle(client, "confirm").await?, screen::cards)
         }
         Command::Dismiss { card } => {
-            app.out.show(&card.settle(client, "dismiss").await?, screen::cards)?
+            app.out.show(&card.settle(client, "dismiss").await?, screen::cards)
         }
         Command::Cancel { message } => {
             let it: MessageView = client.act(&format!("messages/{message}/cancel")).await?;
-            app.out.say(&it, format_args!("Message {message} is cancelled."))?
+            app.out.say(&it, format_args!("Message {message} is cancelled."))
         }
         Command::Retry { message } => {
-            return live::wait(app, client.act(&format!("messages/{message}/retry")).await?).await;
+            live::wait(app, client.act(&format!("messages/{message}/retry")).await?).await
         }
         Command::Rename { session, title } => {
-            update(session, ChatFields { title: Some(title), archived: None }).await?
+            update(session, ChatFields { title: Some(title), archived: None }).await
         }
-        Command::Archive { session } => update(session, archive(true)).await?,
-        Command::Unarchive { session } => update(session, archive(false)).await?,
+        Command::Archive { session } => update(session, archive(true)).await,
+        Command::Unarchive { session } => update(session, archive(false)).await,
     }
-    Ok(Exit::Done)
 }
 
 fn is_live(app: &App) -> bool {
@@ -227,7 +224,7 @@ async fn open_about(app: &App, About { about }: About, intent: Intent) -> Result
     }
     match app.client.all(&format!("chats/{}/messages", chat.id)).await?.pop() {
         Some(first) => live::wait(app, first).await,
-        None => app.out.show(&chat, opened).map(|()| Exit::Done),
+        None => app.out.show(&chat, opened),
     }
 }
 

@@ -17,9 +17,9 @@ use tokio::sync::OnceCell;
 pub use transport::Transport;
 use workspace_core::home::Home;
 use workspace_core::limits::request_bytes;
-use workspace_core::model::{Key, Owner, Toolchain};
+use workspace_core::model::{ApprovalId, Key, Owner, Toolchain};
 use workspace_core::{Code, Error, Result};
-use workspace_web::dto::{Dashboard, ErrorReply, List, ReleaseDetail, RequirementDetail};
+use workspace_web::dto::*;
 
 /// How often one request is sent before a daemon that keeps dropping it is given up on.
 const TRIES: u32 = 3;
@@ -115,6 +115,10 @@ impl Client {
 
     pub async fn release(&self, key: &Key) -> Result<ReleaseDetail> {
         self.get(&format!("releases/{key}")).await
+    }
+
+    pub async fn approval(&self, id: ApprovalId) -> Result<ApprovalView> {
+        self.get(&format!("approvals/{id}")).await
     }
 
     /// The newest event.

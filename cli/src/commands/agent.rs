@@ -11,7 +11,7 @@ use crate::app::{App, Exit, absolute};
 use crate::arguments::{Paging, examples, given, text_or_file, word};
 use crate::terminal::Page;
 use crate::terminal::text::{self, maybe, words};
-use crate::views::{self, yes_no};
+use crate::views::yes_no;
 
 #[derive(Subcommand)]
 pub enum Command {
@@ -122,25 +122,19 @@ pub async fn run(app: &App, command: Command) -> Result<Exit> {
     let update =
         async |name: AgentName, fields| client.patch(&format!("agents/{name}"), &fields).await;
     let enabled = |enabled| AgentFields { enabled: Some(enabled), ..AgentFields::default() };
-    match command {
-        Command::Add { name, provider, flags } => app.out.show(
-            &client.post("agents", &NewAgent { name, provider, settings: flags.fields()? }).await?,
-            show,
-        ),
-        Command::List(paging) => app.out.show(&client.list("agents", &paging).await?, list),
-        Command::Show { name } => app.out.show(&client.get(&format!("agents/{name}")).await?, show),
-        Command::Update { name, flags } => {
-            app.out.show(&update(name, flags.fields()?).await?, show)
+    let agent = match command {
+        Command::Add { name, provider, flags } => {
+            client.post("agents", &NewAgent { name, provider, settings: flags.fields()? }).await?
         }
-        Command::Enable { name } => app.out.show(&update(name, enabled(true)).await?, show),
-        Command::Disable { name } => app.out.show(&update(name, enabled(false)).await?, show),
+        Command::Show { name } => client.get(&format!("agents/{name}")).await?,
+        Command::Update { name, flags } => update(name, flags.fields()?).await?,
+        Command::Enable { name } => update(name, enabled(true)).await?,
+        Command::Disable { name } => update(name, enabled(false)).await?,
+        Command::List(paging) => return app.table("agents", &paging, NONE, HEADER, row).await,
         Command::Health { name } => return health(app, name).await,
-        Command::Remove { name } => {
-            let removed: Removed = client.delete(&format!("agents/{name}")).await?;
-            app.out.say(&removed, format_args!("Removed the agent {name}."))
-        }
-    }
-    .map(|()| Exit::Done)
+        Command::Remove { name } => return app.remove("agents", "agent", name).await,
+    };
+    app.out.show(&agent, show)
 }
 
 async fn health(app: &App, name: Option<AgentName>) -> Result<Exit> {
@@ -162,15 +156,14 @@ async fn health(app: &App, name: Option<AgentName>) -> Result<Exit> {
         })?;
         all.items.iter().all(|it| it.usable)
     };
-    Ok(if usable { Exit::Done } else { Exit::Failed })
+    Ok(Exit::of(usable))
 }
 
 const NONE: &str = "No agents. `workspace init` finds Codex and Claude Code.";
+const HEADER: [&str; 4] = ["name", "provider", "enabled", "roles"];
 
-fn list(page: &mut Page, list: &List<AgentView>) {
-    views::list(page, list, NONE, ["name", "provider", "enabled", "roles"], |it| {
-        [it.name.to_string(), provider(it.provider), yes_no(it.enabled), text::list(&it.roles)]
-    });
+fn row(it: &AgentView) -> [String; 4] {
+    [it.name.to_string(), provider(it.provider), yes_no(it.enabled), text::list(&it.roles)]
 }
 
 fn provider(provider: Provider) -> String {

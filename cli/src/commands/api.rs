@@ -51,7 +51,7 @@ pub async fn run(app: &App, args: Args) -> Result<Exit> {
         })?)?;
     }
     let reply = app.client.raw(method, path, body.into()).await?;
-    let exit = if reply.status().is_success() { Exit::Done } else { Exit::Failed };
+    let exit = Exit::of(reply.status().is_success());
     if reply.headers().get(CONTENT_TYPE).is_some_and(|it| it == "text/event-stream") {
         follow(app, reply).await?;
     } else {
@@ -66,12 +66,12 @@ async fn follow(app: &App, reply: Response) -> Result<()> {
     while let Some(frame) =
         app.out.while_open(async { frames.next().await.transpose().map_err(broke_off) }).await?
     {
-        frame.data.map_or(Ok(()), |data| print(app, &data))?;
+        frame.data.map(|data| print(app, &data)).transpose()?;
     }
     Ok(())
 }
 
-fn print(app: &App, json: &str) -> Result<()> {
+fn print(app: &App, json: &str) -> Result<Exit> {
     if !stdout().is_terminal() {
         return app.out.raw(&format!("{json}\n"));
     }

@@ -47,31 +47,21 @@ pub struct Filter {
 }
 
 pub async fn run(app: &App, command: Command) -> Result<Exit> {
-    let client = &app.client;
     match command {
         Command::List(filter) => {
-            app.out.show(&client.list("approvals", &filter).await?, |page, list| {
-                views::list(
-                    page,
-                    list,
-                    "No question is open.",
-                    ["id", "status", "for", "asked", "question"],
-                    row,
-                );
-            })?
+            let header = ["id", "status", "for", "asked", "question"];
+            app.table("approvals", &filter, "No question is open.", header, row).await
         }
         Command::Show { id } => {
-            let it: ApprovalView = client.get(&format!("approvals/{id}")).await?;
-            if it.status == ApprovalStatus::Pending && !app.out.is_json() {
-                let brief = Brief::load(client, it).await?;
-                app.out.show(&brief.approval, |page, _| brief.for_later(page))?;
-            } else {
-                app.out.say(&it, format_args!("{}\n{}", it.title, gates::outcome(&it)))?;
+            let it = app.client.approval(id).await?;
+            if it.status != ApprovalStatus::Pending || app.out.is_json() {
+                return app.out.say(&it, format_args!("{}\n{}", it.title, gates::outcome(&it)));
             }
+            let brief = Brief::load(&app.client, it).await?;
+            app.out.show(&brief.approval, |page, _| brief.for_later(page))
         }
-        Command::Respond { id, data, attach } => return respond(app, id, data, attach).await,
+        Command::Respond { id, data, attach } => respond(app, id, data, attach).await,
     }
-    Ok(Exit::Done)
 }
 
 async fn respond(
@@ -93,15 +83,20 @@ async fn respond(
             Asked::Answered(gates::respond(&app.client, id, &response).await?)
         }
         None if terminal::is_interactive() => gates::ask(&app.client, id).await?,
-        None => match app.client.get::<ApprovalView>(&format!("approvals/{id}")).await? {
+        None => match app.client.approval(id).await? {
             it if it.status == ApprovalStatus::Pending => Asked::Left(it),
             it => Asked::Closed(it),
         },
     };
     match asked {
-        Asked::Answered(it) => {
-            app.out.say(&it, format_args!("Answered approval {id}.")).map(|()| Exit::Done)
-        }
+        Asked::Answered(it) => app.out.show(&it, |page, it| {
+            page.line(format_args!("Answered approval {id}."));
+            page.next([match (it.chat, &it.requirement) {
+                (Some(chat), _) => format!("workspace chat {chat}"),
+                (None, Some(key)) => format!("workspace ship --resume {key}"),
+                (None, None) => "workspace status".into(),
+            }]);
+        }),
         Asked::Left(it) => app.out.hand_over(&it, |page| {
             page.line(format_args!("Approval {id} is still open: {}", it.title));
             page.next(gates::ways_to_answer(&it));

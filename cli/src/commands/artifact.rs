@@ -6,10 +6,9 @@ use workspace_core::Result;
 use workspace_core::model::{ArtifactId, ArtifactKind};
 use workspace_web::dto::{ArtifactDetail, ArtifactDiff, ArtifactSummary, Revise};
 
-use crate::app::App;
+use crate::app::{App, Exit};
 use crate::arguments::{Of, Paging, examples, word};
 use crate::terminal::text::{self, ago, words};
-use crate::views;
 
 #[derive(Subcommand)]
 pub enum Command {
@@ -44,19 +43,12 @@ pub struct Filter {
     paging: Paging,
 }
 
-pub async fn run(app: &App, command: Command) -> Result<()> {
+pub async fn run(app: &App, command: Command) -> Result<Exit> {
     let client = &app.client;
     match command {
         Command::List(filter) => {
-            app.out.show(&client.list("artifacts", &filter).await?, |page, list| {
-                views::list(
-                    page,
-                    list,
-                    "No artifacts.",
-                    ["id", "type", "version", "verdict", "by", "saved"],
-                    row,
-                );
-            })
+            let header = ["id", "type", "version", "verdict", "by", "saved"];
+            app.table("artifacts", &filter, "No artifacts.", header, row).await
         }
         Command::Show { id } => {
             let it: ArtifactDetail = client.get(&format!("artifacts/{id}")).await?;
@@ -70,15 +62,9 @@ pub async fn run(app: &App, command: Command) -> Result<()> {
             let revision = Revise { content: text::read(&file)? };
             let it: ArtifactDetail =
                 client.post(&format!("artifacts/{id}/revise"), &revision).await?;
-            app.out.say(
-                &it,
-                format_args!(
-                    "Saved version {} of the {} as artifact {}.",
-                    it.version,
-                    words(it.kind),
-                    it.id
-                ),
-            )
+            let (version, kind, id) = (it.version, words(it.kind), it.id);
+            app.out
+                .say(&it, format_args!("Saved version {version} of the {kind} as artifact {id}."))
         }
     }
 }

@@ -9,7 +9,7 @@ use workspace_core::model::{Attachment, AttachmentId};
 use workspace_core::{Error, Result, attachment};
 use workspace_web::dto::{AttachmentDetail, NewAttachment, from_base64, to_base64};
 
-use crate::app::App;
+use crate::app::{App, Exit};
 use crate::arguments::examples;
 use crate::client::Client;
 
@@ -50,7 +50,7 @@ pub struct Args {
     save: Option<PathBuf>,
 }
 
-pub async fn run(app: &App, Args { id, save }: Args) -> Result<()> {
+pub async fn run(app: &App, Args { id, save }: Args) -> Result<Exit> {
     let it: AttachmentDetail = app.client.get(&format!("attachments/{id}")).await?;
     let Some(path) = save else {
         let image = format!("{} is an image. Add --save F to get it.", it.attachment.name);

@@ -4,11 +4,10 @@ use workspace_core::Result;
 use workspace_core::model::{BugId, BugStatus};
 use workspace_web::dto::{BugView, Reason};
 
-use crate::app::App;
+use crate::app::{App, Exit};
 use crate::arguments::{Of, Paging, examples, word};
 use crate::terminal::Page;
 use crate::terminal::text::{maybe, words};
-use crate::views;
 
 #[derive(Subcommand)]
 pub enum Command {
@@ -40,27 +39,12 @@ pub struct Filter {
     paging: Paging,
 }
 
-pub async fn run(app: &App, command: Command) -> Result<()> {
+pub async fn run(app: &App, command: Command) -> Result<Exit> {
     let client = &app.client;
     match command {
         Command::List(filter) => {
-            app.out.show(&client.list::<BugView>("bugs", &filter).await?, |page, list| {
-                views::list(
-                    page,
-                    list,
-                    "No bugs.",
-                    ["id", "status", "requirement", "repo", "title"],
-                    |it| {
-                        [
-                            it.id.to_string(),
-                            words(it.status),
-                            it.requirement.to_string(),
-                            it.repo.to_string(),
-                            it.title.clone(),
-                        ]
-                    },
-                );
-            })
+            let header = ["id", "status", "requirement", "repo", "title"];
+            app.table("bugs", &filter, "No bugs.", header, row).await
         }
         Command::Show { id } => app.out.show(&client.get(&format!("bugs/{id}")).await?, show),
         Command::Dismiss { id, reason } => {
@@ -69,6 +53,11 @@ pub async fn run(app: &App, command: Command) -> Result<()> {
             app.out.say(&bug, format_args!("Dismissed bug {id}."))
         }
     }
+}
+
+fn row(it: &BugView) -> [String; 5] {
+    let (requirement, repo) = (it.requirement.to_string(), it.repo.to_string());
+    [it.id.to_string(), words(it.status), requirement, repo, it.title.clone()]
 }
 
 fn show(page: &mut Page, it: &BugView) {

@@ -9,7 +9,7 @@ use workspace_core::limits::MIB;
 use workspace_core::{Error, Result};
 use workspace_web::dto::{DaemonInfo, List};
 
-use crate::app::App;
+use crate::app::{App, Exit};
 use crate::arguments::examples;
 use crate::client::Transport;
 use crate::daemon::{self, Control};
@@ -43,7 +43,7 @@ pub enum Command {
     },
 }
 
-pub async fn run(app: &App, command: Command) -> Result<()> {
+pub async fn run(app: &App, command: Command) -> Result<Exit> {
     let home = &app.home;
     // Only a start makes a home.
     let exists = home.runtime().exists();
@@ -88,7 +88,7 @@ fn show(page: &mut Page, it: &DaemonInfo) {
     page.field("Log", &it.log);
 }
 
-fn log(app: &App, count: usize) -> Result<()> {
+fn log(app: &App, count: usize) -> Result<Exit> {
     let path = app.home.daemon_log();
     let text = match tail(&path) {
         Err(cause) if cause.kind() == ErrorKind::NotFound => String::new(),

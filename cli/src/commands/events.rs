@@ -2,7 +2,7 @@ use serde::Serialize;
 use workspace_core::Result;
 use workspace_core::model::Event;
 
-use crate::app::App;
+use crate::app::{App, Exit};
 use crate::arguments::{Of, examples};
 use crate::client::Feed;
 use crate::views;
@@ -26,15 +26,13 @@ pub struct Args {
     of: Of,
 }
 
-pub async fn run(app: &App, args: Args) -> Result<()> {
+pub async fn run(app: &App, args: Args) -> Result<Exit> {
     if !args.follow {
-        return app.out.show(
-            &app.client.list::<Event>("events/list", &args).await?,
-            |page, list| {
-                list.items.iter().for_each(|it| views::event::line(page, it));
-                views::more(page, list);
-            },
-        );
+        let events = app.client.list::<Event>("events/list", &args).await?;
+        return app.out.show(&events, |page, list| {
+            list.items.iter().for_each(|it| views::event::line(page, it));
+            views::more(page, list);
+        });
     }
     let after = match args.cursor {
         Some(cursor) => cursor,
@@ -44,5 +42,5 @@ pub async fn run(app: &App, args: Args) -> Result<()> {
     while let Some(event) = app.out.while_open(feed.next()).await? {
         app.out.show(&event, views::event::line)?;
     }
-    Ok(())
+    Ok(Exit::Done)
 }

@@ -5,7 +5,7 @@ use workspace_core::Result;
 use workspace_core::model::*;
 use workspace_web::dto::{JobDetail, JobSummary, Reason, Steering};
 
-use crate::app::App;
+use crate::app::{App, Exit};
 use crate::arguments::{Of, Paging, examples, word};
 use crate::terminal::Page;
 use crate::terminal::text::{ago, maybe, time, words};
@@ -61,31 +61,12 @@ pub struct Filter {
     paging: Paging,
 }
 
-pub async fn run(app: &App, command: Command) -> Result<()> {
+pub async fn run(app: &App, command: Command) -> Result<Exit> {
     let client = &app.client;
     let job = match command {
         Command::List(filter) => {
-            return app.out.show(
-                &client.list::<JobSummary>("jobs", &filter).await?,
-                |page, list| {
-                    views::list(
-                        page,
-                        list,
-                        "No jobs.",
-                        ["id", "type", "status", "queued", "for"],
-                        |it| {
-                            let owner = views::owner(&it.requirement, &it.release, it.chat);
-                            [
-                                it.id.to_string(),
-                                it.kind.words(),
-                                words(it.status),
-                                ago(it.created_at),
-                                owner,
-                            ]
-                        },
-                    );
-                },
-            );
+            let header = ["id", "type", "status", "queued", "for"];
+            return app.table("jobs", &filter, "No jobs.", header, row).await;
         }
         Command::Show { id } => client.get(&format!("jobs/{id}")).await?,
         Command::Cancel { id, reason } => {
@@ -99,6 +80,11 @@ pub async fn run(app: &App, command: Command) -> Result<()> {
     app.out.show(&job, show)
 }
 
+fn row(it: &JobSummary) -> [String; 5] {
+    let owner = views::owner(&it.requirement, &it.release, it.chat);
+    [it.id.to_string(), it.kind.words(), words(it.status), ago(it.created_at), owner]
+}
+
 fn show(page: &mut Page, it: &JobDetail) {
     page.heading(format_args!("Job {}: {}, {}", it.id, it.kind.words(), words(it.status)));
     page.field("For", views::owner(&it.requirement, &it.release, it.chat));
@@ -109,13 +95,8 @@ fn show(page: &mut Page, it: &JobDetail) {
     let Some(last) = it.history.last() else { return };
     page.gap();
     let rows = it.history.iter().map(|run| {
-        [
-            run.id.to_string(),
-            run.agent.to_string(),
-            words(run.status),
-            time(run.started_at),
-            views::usage(&run.usage),
-        ]
+        let (started, usage) = (time(run.started_at), views::usage(&run.usage));
+        [run.id.to_string(), run.agent.to_string(), words(run.status), started, usage]
     });
     page.table(["run", "agent", "status", "started", "usage"], rows);
     page.next([format!("workspace run events {}", last.id)]);

@@ -128,7 +128,7 @@ pub enum Command {
     /// Write the man pages to a folder
     #[command(after_help = examples!("man ~/.local/share/man/man1"))]
     Man {
-        folder: std::path::PathBuf,
+        folder: PathBuf,
     },
     /// Print the version
     #[command(after_help = examples!("version --json"))]
@@ -140,20 +140,20 @@ impl Command {
         if self.is_local() {
             app.client.check_local("This command", "Run it on the daemon's machine.")?;
         }
-        let done = match self {
-            Self::Api(args) => return api::run(app, args).await,
-            Self::Chat(args) => return chat::run(app, args).await,
-            Self::Notify(command) => return notify::run(app, command).await,
+        match self {
+            Self::Api(args) => api::run(app, args).await,
+            Self::Chat(args) => chat::run(app, args).await,
+            Self::Notify(command) => notify::run(app, command).await,
             Self::Mcp(command) => mcp::run(app, command).await,
             Self::Skill(command) => skill::run(app, command),
-            Self::Ship(args) => return ship::run(app, args).await,
-            Self::Demo(args) => return demo::run(args, app).await,
-            Self::Req(command) => return requirement::run(app, command).await,
-            Self::Release(command) => return release::run(app, command).await,
-            Self::Approval(command) => return approval::run(app, command).await,
-            Self::Agent(command) => return agent::run(app, command).await,
-            Self::Doctor => return upkeep::doctor(app).await,
-            Self::Restore { path } => return upkeep::restore(app, path).await,
+            Self::Ship(args) => ship::run(app, args).await,
+            Self::Demo(args) => demo::run(args, app).await,
+            Self::Req(command) => requirement::run(app, command).await,
+            Self::Release(command) => release::run(app, command).await,
+            Self::Approval(command) => approval::run(app, command).await,
+            Self::Agent(command) => agent::run(app, command).await,
+            Self::Doctor => upkeep::doctor(app).await,
+            Self::Restore { path } => upkeep::restore(app, path).await,
             Self::Backup { path } => upkeep::backup(app, path).await,
             Self::Gc { dry_run } => upkeep::gc(app, dry_run).await,
             Self::Status(args) => status::run(app, args).await,
@@ -174,8 +174,7 @@ impl Command {
             Self::Completion { shell } => setup::completion(app, shell),
             Self::Man { folder } => setup::man(app, &folder),
             Self::Version => setup::version(app),
-        };
-        done.map(|()| Exit::Done)
+        }
     }
 
     /// It needs the daemon's own processes or files.

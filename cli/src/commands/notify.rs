@@ -48,49 +48,32 @@ pub async fn run(app: &App, command: Command) -> Result<Exit> {
     let client = &app.client;
     match command {
         Command::List(paging) => {
-            app.out.show(&client.list("notifications", &paging).await?, |page, all| {
-                views::list(
-                    page,
-                    all,
-                    "No notifications.",
-                    ["id", "when", "about", "not sent to", "what"],
-                    row,
-                )
-            })?
+            let header = ["id", "when", "about", "not sent to", "what"];
+            app.table("notifications", &paging, "No notifications.", header, row).await
         }
-        Command::Show => app.out.show(&client.get(SETTINGS).await?, settings)?,
+        Command::Show => app.out.show(&client.get(SETTINGS).await?, settings),
         Command::Set { desktop, webhook, format, auto_diagnose } => {
             let fields = NotificationFields { desktop, webhook, format, auto_diagnose };
-            app.out.show(&client.patch(SETTINGS, &fields).await?, settings)?
+            app.out.show(&client.patch(SETTINGS, &fields).await?, settings)
         }
         Command::Test => {
             let tried: Tried = client.act(&format!("{SETTINGS}/test")).await?;
             app.out.show(&tried, |page, it| {
-                page.line(format_args!(
-                    "Sent to: {}",
-                    if it.sent.is_empty() { "nowhere".into() } else { list(&it.sent) }
-                ));
+                let places = if it.sent.is_empty() { "nowhere".into() } else { list(&it.sent) };
+                page.line(format_args!("Sent to: {places}"));
                 it.failed.iter().for_each(|it| page.warn(&it.why));
             })?;
-            if tried.sent.is_empty() || !tried.failed.is_empty() {
-                return Ok(Exit::Failed);
-            }
+            Ok(Exit::of(!tried.sent.is_empty() && tried.failed.is_empty()))
         }
     }
-    Ok(Exit::Done)
 }
 
 fn row(it: &NotificationView) -> [String; 5] {
     let times = if it.count > 1 { format!(" ({} times)", it.count) } else { String::new() };
     let chat = maybe(it.chat.map(|id| format!("; see chat {id}")));
     let failed = list(it.failed.iter().map(|it| it.channel));
-    [
-        it.id.to_string(),
-        ago(it.created_at),
-        it.about.to_string(),
-        failed,
-        format!("{}{times}{chat}", it.title),
-    ]
+    let what = format!("{}{times}{chat}", it.title);
+    [it.id.to_string(), ago(it.created_at), it.about.to_string(), failed, what]
 }
 
 fn settings(page: &mut Page, it: &NotificationSettingsView) {

@@ -10,7 +10,7 @@ use workspace_core::model::{Key, Owner, RequirementStatus};
 use workspace_core::{Code, Error, Result};
 use workspace_web::dto::RequirementDetail;
 
-use crate::app::App;
+use crate::app::{App, Exit};
 use crate::arguments::examples;
 use crate::terminal::note;
 use crate::views;
@@ -51,13 +51,13 @@ impl Editor {
     }
 }
 
-pub async fn dev(app: &App, args: DevArgs) -> Result<()> {
+pub async fn dev(app: &App, args: DevArgs) -> Result<Exit> {
     let requirement = app.client.requirement(&args.key).await?;
     let folder = folder(&requirement)?;
     become_tool(app, &requirement, folder, Command::new(find(&[&args.tool])?))
 }
 
-pub async fn ide(app: &App, args: IdeArgs) -> Result<()> {
+pub async fn ide(app: &App, args: IdeArgs) -> Result<Exit> {
     let requirement = app.client.requirement(&args.key).await?;
     let folder = folder(&requirement)?;
     let editors = args.tool.as_ref().map_or(Editor::value_variants(), std::slice::from_ref);
@@ -87,7 +87,7 @@ fn find(programs: &[&str]) -> Result<PathBuf> {
 }
 
 /// The tool takes this process over, and with it the terminal and its signals.
-fn become_tool(app: &App, it: &RequirementDetail, folder: &str, mut tool: Command) -> Result<()> {
+fn become_tool(app: &App, it: &RequirementDetail, folder: &str, mut tool: Command) -> Result<Exit> {
     if it.job.is_some() {
         note(|page| {
             page.warn("An agent has a job in these worktrees.");

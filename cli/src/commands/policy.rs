@@ -2,12 +2,11 @@ use clap::Subcommand;
 use workspace_core::Result;
 use workspace_core::model::{PolicyKind, PolicyName, Severity};
 use workspace_core::rules::settings::PolicyFields;
-use workspace_web::dto::{NewPolicy, PolicyView, Removed};
+use workspace_web::dto::{NewPolicy, PolicyView};
 
-use crate::app::App;
+use crate::app::{App, Exit};
 use crate::arguments::{Paging, examples, word};
 use crate::terminal::Page;
-use crate::views;
 
 #[derive(Subcommand)]
 pub enum Command {
@@ -58,7 +57,7 @@ impl From<Flags> for PolicyFields {
     }
 }
 
-pub async fn run(app: &App, command: Command) -> Result<()> {
+pub async fn run(app: &App, command: Command) -> Result<Exit> {
     let client = &app.client;
     let policy = match command {
         Command::Add { name, kind, flags } => {
@@ -69,33 +68,17 @@ pub async fn run(app: &App, command: Command) -> Result<()> {
             client.patch(&format!("policies/{name}"), &PolicyFields::from(flags)).await?
         }
         Command::List(paging) => {
-            return app.out.show(
-                &client.list::<PolicyView>("policies", &paging).await?,
-                |page, list| {
-                    views::list(
-                        page,
-                        list,
-                        "No policies.",
-                        ["name", "kind", "max rounds", "passes", "max severity"],
-                        |it| {
-                            [
-                                it.name.to_string(),
-                                it.kind.to_string(),
-                                it.max_rounds.to_string(),
-                                it.passes.to_string(),
-                                it.max_severity.to_string(),
-                            ]
-                        },
-                    );
-                },
-            );
+            let header = ["name", "kind", "max rounds", "passes", "max severity"];
+            return app.table("policies", &paging, "No policies.", header, row).await;
         }
-        Command::Remove { name } => {
-            let removed: Removed = client.delete(&format!("policies/{name}")).await?;
-            return app.out.say(&removed, format_args!("Removed the policy {name}."));
-        }
+        Command::Remove { name } => return app.remove("policies", "policy", name).await,
     };
     app.out.show(&policy, show)
+}
+
+fn row(it: &PolicyView) -> [String; 5] {
+    let (rounds, passes) = (it.max_rounds.to_string(), it.passes.to_string());
+    [it.name.to_string(), it.kind.to_string(), rounds, passes, it.max_severity.to_string()]
 }
 
 fn show(page: &mut Page, it: &PolicyView) {

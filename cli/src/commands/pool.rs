@@ -4,9 +4,9 @@ use workspace_core::model::Role;
 use workspace_core::rules::settings::PoolFields;
 use workspace_web::dto::PoolView;
 
-use crate::app::App;
+use crate::app::{App, Exit};
 use crate::arguments::{Paging, examples, word};
-use crate::views;
+use crate::terminal::text::maybe;
 
 #[derive(Subcommand)]
 pub enum Command {
@@ -47,13 +47,10 @@ pub enum Command {
 
 const HEADER: [&str; 6] = ["role", "agent", "at once", "running", "queued", "launcher"];
 
-pub async fn run(app: &App, command: Command) -> Result<()> {
+pub async fn run(app: &App, command: Command) -> Result<Exit> {
     let (role, fields) = match command {
         Command::List(paging) => {
-            let pools = app.client.list("pools", &paging).await?;
-            return app
-                .out
-                .show(&pools, |page, list| views::list(page, list, "No pools.", HEADER, row));
+            return app.table("pools", &paging, "No pools.", HEADER, row).await;
         }
         Command::Set { role, agent, parallelism, max_workers, launcher } => {
             (role, PoolFields { agent, parallelism, max_workers, launcher, enabled: None })
@@ -76,12 +73,6 @@ fn row(it: &PoolView) -> [String; 6] {
         capacity if capacity < it.parallelism => format!("{capacity} (max workers)"),
         capacity => capacity.to_string(),
     };
-    [
-        it.role.to_string(),
-        agent.into(),
-        capacity,
-        it.running.to_string(),
-        it.queued.to_string(),
-        it.launcher.clone().unwrap_or_default(),
-    ]
+    let (running, queued) = (it.running.to_string(), it.queued.to_string());
+    [it.role.to_string(), agent.into(), capacity, running, queued, maybe(it.launcher.as_ref())]
 }

@@ -140,16 +140,12 @@ pub struct Filter {
 pub async fn run(app: &App, command: Command) -> Result<Exit> {
     let client = &app.client;
     let at = |key: &Key, verb: &str| format!("releases/{key}/{verb}");
-    let shown = |result: Result<()>| result.map(|()| Exit::Done);
+    let published = Until::AtRest(|it: &ReleaseDetail| it.status == ReleaseStatus::Published);
     let changed: ReleaseDetail = match command {
         Command::Create { title, requirements, key, test, agent, no_autopilot } => {
             let autopilot = no_autopilot.then_some(false);
-            client
-                .post(
-                    "releases",
-                    &CreateRelease { title, requirements, key, test, agent, autopilot },
-                )
-                .await?
+            let new = CreateRelease { title, requirements, key, test, agent, autopilot };
+            client.post("releases", &new).await?
         }
         Command::AddReq { key, req } => {
             client.post(&at(&key, "requirements"), &Member { requirement: req }).await?
@@ -172,17 +168,10 @@ pub async fn run(app: &App, command: Command) -> Result<Exit> {
                 announce_losses(&client.get(&at(&key, "losses")).await?);
             }
             let how = force.then_some(Rebuild::Force).or(resolved.then_some(Rebuild::Continue));
-            return perform::<ReleaseDetail>(
-                app,
-                &at(&key, "integrate"),
-                &Integrate { how },
-                Until::OperationEnds,
-            )
-            .await;
+            let (path, body) = (at(&key, "integrate"), Integrate { how });
+            return perform::<ReleaseDetail>(app, &path, &body, Until::OperationEnds).await;
         }
         Command::Publish { key, tested, message, dry_run } => {
-            let published =
-                Until::AtRest(|it: &ReleaseDetail| it.status == ReleaseStatus::Published);
             let until = if dry_run { Until::OperationEnds } else { published };
             let exit =
                 perform(app, &at(&key, "publish"), &Publish { tested, message, dry_run }, until)
@@ -196,9 +185,7 @@ pub async fn run(app: &App, command: Command) -> Result<Exit> {
             // An AI-native release goes on to its tests and its question.
             let until = match client.release(&key).await?.mode {
                 Mode::Manual => Until::OperationEnds,
-                Mode::AiNative => {
-                    Until::AtRest(|it: &ReleaseDetail| it.status == ReleaseStatus::Published)
-                }
+                Mode::AiNative => published,
             };
             return perform(app, &at(&key, "reconcile"), &json!({}), until).await;
         }
@@ -207,30 +194,31 @@ pub async fn run(app: &App, command: Command) -> Result<Exit> {
             let keys = requirements.iter().map(Key::as_str).collect::<Vec<_>>().join(",");
             let among = [("requirements", (!keys.is_empty()).then_some(keys))];
             let path = key.map_or("forecast".into(), |key| at(&key, "forecast"));
-            return shown(app.out.show(&client.query(&path, &among).await?, evidence::forecast));
+            return app.out.show(&client.query(&path, &among).await?, evidence::forecast);
         }
         Command::Report { key } => {
             let report: DeliveryReport = client.get(&at(&key, "report")).await?;
-            return shown(app.out.say(&report, report.markdown.trim_end()));
+            return app.out.say(&report, report.markdown.trim_end());
         }
         Command::Verify { key } => {
             let it: Verification =
                 Progress::during("Fetching", client.act(&at(&key, "verify"))).await?;
             app.out.show(&it, evidence::verification)?;
-            return Ok(if it.ok { Exit::Done } else { Exit::Failed });
+            return Ok(Exit::of(it.ok));
         }
         Command::List(filter) => {
-            return shown(app.out.show(&client.list("releases", &filter).await?, view::list));
+            let header = ["key", "state", "requirements", "title"];
+            return app.table("releases", &filter, "No releases.", header, view::row).await;
         }
         Command::Show { key } => {
-            return shown(app.out.show(&client.release(&key).await?, view::show));
+            return app.out.show(&client.release(&key).await?, view::show);
         }
         Command::Status { key } => {
             let fresh = Progress::during("Fetching", client.act(&at(&key, "refresh"))).await?;
-            return shown(app.out.show(&fresh, view::show));
+            return app.out.show(&fresh, view::show);
         }
     };
-    shown(app.out.show(&changed, view::brief))
+    app.out.show(&changed, view::brief)
 }
 
 fn announce_losses(losses: &List<String>) {

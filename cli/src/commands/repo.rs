@@ -1,4 +1,4 @@
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use clap::Subcommand;
 use futures_util::future::join_all;
@@ -8,7 +8,7 @@ use workspace_core::rules::settings::RepoFields;
 use workspace_core::tools::Scan;
 use workspace_web::dto::*;
 
-use crate::app::{App, absolute};
+use crate::app::{App, Exit, absolute};
 use crate::arguments::{Paging, examples, given, word};
 use crate::terminal::text::{self, maybe};
 use crate::terminal::{Page, Progress};
@@ -108,7 +108,7 @@ pub struct Flags {
 
 impl Flags {
     fn fields(self) -> Result<RepoFields> {
-        let folder = |it: String| if it.is_empty() { Ok(it) } else { absolute(&PathBuf::from(it)) };
+        let folder = |it: String| if it.is_empty() { Ok(it) } else { absolute(Path::new(&it)) };
         Ok(RepoFields {
             base: self.base,
             remote: self.remote,
@@ -135,29 +135,25 @@ fn located(location: String) -> Result<String> {
     if is_url { Ok(location) } else { absolute(Path::new(&location)) }
 }
 
-pub async fn run(app: &App, command: Command) -> Result<()> {
+pub async fn run(app: &App, command: Command) -> Result<Exit> {
     let client = &app.client;
     match command {
         Command::Add { name, location, plain, flags } => {
             let settings =
                 RepoFields { plain: Some(plain), toolchain: client.toolchain(), ..flags.fields()? };
             let new = NewRepo { name, url: located(location)?, settings };
-            app.out.show(
-                &Progress::during(
-                    format_args!("Fetching {}", new.name),
-                    client.post("repos", &new),
-                )
-                .await?,
-                show,
-            )
+            let added = client.post("repos", &new);
+            let added = Progress::during(format_args!("Fetching {}", new.name), added).await?;
+            app.out.show(&added, |page, it| {
+                show(page, it);
+                let scan = format!("To find its setup and tests: workspace repo scan {}", it.name);
+                page.next(it.test.is_none().then_some(scan));
+            })
         }
         Command::List(paging) => {
-            app.out.show(&client.list::<RepoView>("repos", &paging).await?, |page, list| {
-                let none = "No repos. `workspace ship` adds the checkout that it runs in.";
-                views::list(page, list, none, ["name", "target", "location"], |it| {
-                    [it.name.to_string(), it.base.to_string(), it.url.clone()]
-                });
-            })
+            let none = "No repos. `workspace ship` adds the checkout that it runs in.";
+            let row = |it: &RepoView| [it.name.to_string(), it.base.to_string(), it.url.clone()];
+            app.table("repos", &paging, none, ["name", "target", "location"], row).await
         }
         Command::Show { name } => app.out.show(&client.get(&format!("repos/{name}")).await?, show),
         Command::Scan { name } => {
@@ -181,10 +177,7 @@ pub async fn run(app: &App, command: Command) -> Result<()> {
             let update = RepoUpdate { url: url.map(located).transpose()?, settings };
             app.out.show(&client.patch(&format!("repos/{name}"), &update).await?, show)
         }
-        Command::Remove { name } => {
-            let removed: Removed = client.delete(&format!("repos/{name}")).await?;
-            app.out.say(&removed, format_args!("Removed the repo {name}."))
-        }
+        Command::Remove { name } => app.remove("repos", "repo", name).await,
     }
 }
 

@@ -4,9 +4,8 @@ use clap::Subcommand;
 use workspace_core::Result;
 use workspace_web::dto::{List, Root};
 
-use crate::app::{App, absolute};
+use crate::app::{App, Exit, absolute};
 use crate::arguments::examples;
-use crate::views;
 
 #[derive(Subcommand)]
 pub enum Command {
@@ -21,14 +20,15 @@ pub enum Command {
     Remove { path: PathBuf },
 }
 
-pub async fn run(app: &App, command: Command) -> Result<()> {
+pub async fn run(app: &App, command: Command) -> Result<Exit> {
     let root = |path: PathBuf| absolute(&path).map(|path| Root { path });
     let roots: List<Root> = match command {
         Command::List => app.client.get("web/roots").await?,
         Command::Add { path } => app.client.post("web/roots", &root(path)?).await?,
         Command::Remove { path } => app.client.post("web/roots/remove", &root(path)?).await?,
     };
-    app.out.show(&roots, |page, roots| {
-        views::list(page, roots, "No folder is allowed.", ["folder"], |it| [it.path.clone()])
+    app.out.show(&roots, |page, roots| match roots.items.as_slice() {
+        [] => page.line("No folder is allowed."),
+        all => page.table(["folder"], all.iter().map(|it| [it.path.clone()])),
     })
 }

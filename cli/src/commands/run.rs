@@ -3,7 +3,7 @@ use workspace_core::Result;
 use workspace_core::model::{RunEvent, RunId};
 use workspace_web::dto::{DiagnosisView, RunView};
 
-use crate::app::App;
+use crate::app::{App, Exit};
 use crate::arguments::{Paging, examples};
 use crate::client::Feed;
 use crate::terminal::Page;
@@ -30,7 +30,7 @@ pub enum Command {
     },
 }
 
-pub async fn run(app: &App, command: Command) -> Result<()> {
+pub async fn run(app: &App, command: Command) -> Result<Exit> {
     match command {
         Command::Show { id } => app.out.show(&app.client.get(&format!("runs/{id}")).await?, show),
         Command::Diagnose { id } => {
@@ -49,7 +49,7 @@ pub async fn run(app: &App, command: Command) -> Result<()> {
             while let Some(event) = app.out.while_open(feed.next()).await? {
                 app.out.show(&event, views::event::transcript)?;
             }
-            Ok(())
+            Ok(Exit::Done)
         }
     }
 }

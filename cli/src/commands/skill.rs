@@ -9,7 +9,7 @@ use serde::Serialize;
 use workspace_core::{Code, Error, Result};
 use workspace_web::dto::List;
 
-use crate::app::{App, absolute};
+use crate::app::{App, Exit, absolute, variable};
 use crate::arguments::examples;
 use crate::mcp;
 
@@ -45,7 +45,7 @@ struct Installed {
     register: String,
 }
 
-pub fn run(app: &App, Command::Install { agent, force }: Command) -> Result<()> {
+pub fn run(app: &App, Command::Install { agent, force }: Command) -> Result<Exit> {
     let server = shell_words::join(mcp::command_line(app)?);
     let agents = agent.map_or(vec![Cli::Codex, Cli::Claude], |it| vec![it]);
     // Every file is checked before any is written.
@@ -73,8 +73,8 @@ fn plan(agent: Cli, force: bool, server: &str) -> Result<Installed> {
     let (folder, add) = match agent {
         Cli::Codex => (home.join(".agents"), "codex mcp add"),
         Cli::Claude => {
-            let moved = std::env::var_os("CLAUDE_CONFIG_DIR").filter(|it| !it.is_empty());
-            (moved.map_or(home.join(".claude"), PathBuf::from), "claude mcp add --scope user")
+            let moved = variable("CLAUDE_CONFIG_DIR").map(PathBuf::from);
+            (moved.unwrap_or(home.join(".claude")), "claude mcp add --scope user")
         }
     };
     let path = absolute(&folder.join("skills/workspace/SKILL.md"))?;

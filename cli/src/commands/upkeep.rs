@@ -14,7 +14,7 @@ use crate::app::{App, Exit, absolute};
 use crate::daemon;
 use crate::terminal::Progress;
 
-pub async fn backup(app: &App, path: Option<PathBuf>) -> Result<()> {
+pub async fn backup(app: &App, path: Option<PathBuf>) -> Result<Exit> {
     let new = NewBackup { path: path.as_deref().map(absolute).transpose()? };
     let made = Progress::during("Backing up", app.client.post::<Backup>("backups", &new)).await?;
     app.out.show(&made, |page, it| {
@@ -39,10 +39,10 @@ pub async fn restore(app: &App, path: PathBuf) -> Result<Exit> {
         it.problems.iter().for_each(|problem| page.error(problem));
         page.next(["workspace status"]);
     })?;
-    Ok(if restored.problems.is_empty() { Exit::Done } else { Exit::Failed })
+    Ok(Exit::of(restored.problems.is_empty()))
 }
 
-pub async fn gc(app: &App, dry_run: bool) -> Result<()> {
+pub async fn gc(app: &App, dry_run: bool) -> Result<Exit> {
     let collect = Collect { dry_run };
     let sweep = Progress::during("Cleaning up", app.client.post::<Sweep>("gc", &collect)).await?;
     app.out.show(&sweep, |page, it| {
@@ -78,5 +78,5 @@ pub async fn doctor(app: &App) -> Result<Exit> {
             remedy.iter().for_each(|it| page.line(format_args!("{:18}{}", "", indented(it))));
         }
     })?;
-    Ok(if checkup.ok { Exit::Done } else { Exit::Failed })
+    Ok(Exit::of(checkup.ok))
 }

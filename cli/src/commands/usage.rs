@@ -6,7 +6,7 @@ use workspace_core::model::{AgentName, Key, UsageGroup};
 use workspace_core::store::UsageRow;
 use workspace_web::dto::UsageReport;
 
-use crate::app::App;
+use crate::app::{App, Exit};
 use crate::arguments::{Paging, examples, word};
 use crate::terminal::text::maybe;
 use crate::views;
@@ -37,7 +37,7 @@ pub struct Args {
     paging: Paging,
 }
 
-pub async fn run(app: &App, args: Args) -> Result<()> {
+pub async fn run(app: &App, args: Args) -> Result<Exit> {
     let report: UsageReport = app.client.query("usage", &args).await?;
     app.out.show(&report, |page, UsageReport { rows, total }| {
         let Some(most) = rows.items.iter().map(|it| it.usage.tokens().max(1)).max() else {

@@ -3,19 +3,17 @@ use std::path::PathBuf;
 use clap::{Args, Subcommand};
 use qrcode::render::unicode::Dense1x2;
 use qrcode::{EcLevel, QrCode};
-use tokio::signal::unix::{SignalKind, signal};
 use workspace_core::model::Event;
 use workspace_core::{Error, Result};
 use workspace_web::dto::*;
 use workspace_web::is_exposed;
 
-use crate::app::{App, absolute};
+use crate::app::{App, ENDINGS, Exit, absolute, signalled, variable};
 use crate::arguments::{Paging, examples};
 use crate::client::{Feed, Remote, Transport};
 use crate::daemon::{Control, NO_DISPATCH};
 use crate::terminal::text::{count, time};
 use crate::terminal::{Page, note};
-use crate::views;
 
 #[derive(Subcommand)]
 pub enum Command {
@@ -121,7 +119,7 @@ impl Command {
     }
 }
 
-pub async fn run(app: &App, command: Command) -> Result<()> {
+pub async fn run(app: &App, command: Command) -> Result<Exit> {
     match command {
         Command::Start(start) => start.run(app).await,
         Command::Status => app.out.show(&status(app).await?, show),
@@ -136,7 +134,7 @@ pub async fn run(app: &App, command: Command) -> Result<()> {
 }
 
 impl Start {
-    async fn run(self, app: &App) -> Result<()> {
+    async fn run(self, app: &App) -> Result<Exit> {
         let tls = match self.tls_cert.zip(self.tls_key) {
             Some((cert, key)) => Some(Tls::Files { cert: absolute(&cert)?, key: absolute(&key)? }),
             None => self.tls_self_signed.then_some(Tls::SelfSigned),
@@ -153,7 +151,7 @@ impl Start {
         }
         // Before the URL is printed, since a script may signal as soon as it has read that.
         let attached = match self.foreground {
-            true => Some((interruption()?, app.client.cursor().await?)),
+            true => Some((signalled(&ENDINGS)?, app.client.cursor().await?)),
             false => None,
         };
         let open = !self.no_open && has_browser();
@@ -169,35 +167,21 @@ impl Start {
         if let Some(Err(cause)) = started.browser_link.as_deref().map(webbrowser::open) {
             note(|page| page.dim(format_args!("Could not open the browser: {cause}")));
         }
-        let Some((interrupted, cursor)) = attached else { return Ok(()) };
+        let Some((interrupted, cursor)) = attached else { return Ok(Exit::Done) };
         tokio::select! {
-            () = interrupted => app.client.act::<WebStatus>("web/stop").await.map(drop),
+            () = interrupted => app.client.act::<WebStatus>("web/stop").await.map(|_| Exit::Done),
             stopped = until_stopped(Feed::new(&app.client, "events", cursor)) => stopped,
         }
     }
 }
 
-fn interruption() -> Result<impl Future<Output = ()>> {
-    let watch = |kind| signal(kind).map_err(|cause| Error::io("watch for signals", cause));
-    let mut interrupt = watch(SignalKind::interrupt())?;
-    let mut terminate = watch(SignalKind::terminate())?;
-    let mut hangup = watch(SignalKind::hangup())?;
-    Ok(async move {
-        tokio::select! {
-            _ = interrupt.recv() => {}
-            _ = terminate.recv() => {}
-            _ = hangup.recv() => {}
-        }
-    })
-}
-
-async fn until_stopped(mut events: Feed<'_>) -> Result<()> {
+async fn until_stopped(mut events: Feed<'_>) -> Result<Exit> {
     while events.next::<Event>().await?.is_some_and(|it| it.name != "web.stopped") {}
-    Ok(())
+    Ok(Exit::Done)
 }
 
 fn has_browser() -> bool {
-    let is_set = |name: &str| std::env::var_os(name).is_some_and(|it| !it.is_empty());
+    let is_set = |name: &str| variable(name).is_some();
     ["BROWSER", "DISPLAY", "WAYLAND_DISPLAY"].into_iter().any(is_set)
         || cfg!(target_os = "macos") && !is_set("SSH_CONNECTION")
 }
@@ -214,7 +198,7 @@ fn off(app: &App) -> WebStatus {
 }
 
 impl Sessions {
-    async fn run(self, app: &App) -> Result<()> {
+    async fn run(self, app: &App) -> Result<Exit> {
         const HEADER: [&str; 5] = ["id", "address", "paired", "expires", "device"];
         let row = |it: &SessionView| {
             let (paired, expires) = (time(it.created_at), time(it.expires_at));
@@ -222,9 +206,7 @@ impl Sessions {
         };
         match self {
             Self::List(paging) => {
-                app.out.show(&app.client.list("sessions", &paging).await?, |page, list| {
-                    views::list(page, list, "No device is paired.", HEADER, row)
-                })
+                app.table("sessions", &paging, "No device is paired.", HEADER, row).await
             }
             Self::Revoke { id, .. } => {
                 let path = id.map_or("sessions".into(), |id| format!("sessions/{id}"));
@@ -245,7 +227,7 @@ fn session_id(text: &str) -> Result<String> {
 }
 
 impl Login {
-    async fn run(self, app: &App) -> Result<()> {
+    async fn run(self, app: &App) -> Result<Exit> {
         let url = app.client.server().ok_or_else(|| {
             Error::invalid("The daemon on this machine needs no pairing.")
                 .next("Name the other machine's with --server-url URL.")

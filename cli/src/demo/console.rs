@@ -4,14 +4,13 @@ use std::path::PathBuf;
 
 use serde::Serialize;
 use serde_json::Value;
-use tokio::signal::unix::{SignalKind, signal};
 use workspace_core::{Error, Result};
 use workspace_web::dto::{ApprovalView, Invitation, List, RequirementDetail};
 
 use super::sample::{Sample, TEST_COMMAND};
 use super::stories::{self, CURRENCY, ROUND, TIP};
 use super::{Args, KEY, TITLE, add_agent, call, quote};
-use crate::app::{App, Exit};
+use crate::app::{App, ENDINGS, Exit, signalled};
 use crate::terminal::{self, Page};
 
 #[derive(Serialize)]
@@ -30,9 +29,7 @@ struct Report {
 }
 
 pub async fn run(sample: &Sample, args: &Args, app: &App) -> Result<Exit> {
-    let watch = |kind| signal(kind).map_err(|cause| Error::io("watch for signals", cause));
-    let (mut interrupt, mut hangup) =
-        (watch(SignalKind::interrupt())?, watch(SignalKind::hangup())?);
+    let left = signalled(&ENDINGS)?;
     let attached = terminal::is_interactive() && !app.out.is_json();
     let visit = async {
         let report = open(sample, args).await?;
@@ -47,8 +44,7 @@ pub async fn run(sample: &Sample, args: &Args, app: &App) -> Result<Exit> {
             Ok(()) => return Ok(Exit::Done),
             failed => failed,
         },
-        _ = interrupt.recv() => Ok(()),
-        _ = hangup.recv() => Ok(()),
+        () = left => Ok(()),
     };
     let stopped = call::<Value>(sample, &["daemon", "stop"]).await;
     ended.and(stopped)?;
@@ -117,10 +113,8 @@ async fn approve_designs(sample: &Sample, key: &str) -> Result<()> {
 fn invite(page: &mut Page, report: &Report, attached: bool) {
     page.heading("A demo with a scripted agent");
     page.line(
-        "No model is called: the agent's words and edits are a script. Git, the reviews, the tests",
-    );
-    page.line(
-        "and the gates are real. The demo approved two designs to get that far; the rest is yours.",
+        "No model is called: the agent's words and edits are a script. Git, the reviews, the tests\n\
+        and the gates are real. The demo approved two designs to get that far; the rest is yours.",
     );
     page.gap();
     for approval in &report.approvals {

@@ -14,13 +14,13 @@ use std::process::Stdio;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use tokio::process::Command;
-use tokio::signal::unix::{SignalKind, signal};
+use tokio::signal::unix::SignalKind;
 use workspace_core::model::RequirementStatus;
 use workspace_core::{Error, Result};
 use workspace_web::dto::{ApprovalView, ErrorReply, RequirementDetail};
 
 use self::sample::{Sample, TEST_COMMAND};
-use crate::app::{App, Exit};
+use crate::app::{App, Exit, signalled};
 use crate::arguments::examples;
 use crate::daemon::binary;
 use crate::gates::AGENT_MARKS;
@@ -29,6 +29,7 @@ use crate::terminal::{self, Page};
 const TITLE: &str = "Split the bill between friends";
 const KEY: &str = "split";
 
+/// Try it on a sample repo, with a scripted agent and no account
 #[derive(clap::Args)]
 #[command(after_help = examples!("demo", "demo --terminal", "demo --resume /tmp/workspace-demo-a1b2c3"))]
 pub struct Args {
@@ -68,7 +69,7 @@ pub async fn run(args: Args, app: &App) -> Result<Exit> {
         return console::run(&sample, &args, app).await;
     }
     // Ctrl-C is for `ship`, which detaches. This process stays, to say how to carry on.
-    let _interrupt = signal(SignalKind::interrupt()).map_err(|cause| Error::io("start", cause))?;
+    let _interrupt = signalled(&[SignalKind::interrupt()])?;
     let report = ship(&sample, &args, app).await;
     // Nothing is left running. The next command in that home starts a daemon, which goes on.
     let stopped = call::<serde_json::Value>(&sample, &["daemon", "stop"]).await;
@@ -80,8 +81,7 @@ pub async fn run(args: Args, app: &App) -> Result<Exit> {
         return Ok(Exit::Waiting);
     }
     let log = sample.git(&["log", "--graph", "--format=%h %s", "main"]).await?;
-    app.out.show(&report, |page, report| published(page, report, &log))?;
-    Ok(Exit::Done)
+    app.out.show(&report, |page, report| published(page, report, &log))
 }
 
 async fn ship(sample: &Sample, args: &Args, app: &App) -> Result<Report> {
@@ -151,14 +151,11 @@ async fn call<T: DeserializeOwned>(sample: &Sample, arguments: &[&str]) -> Resul
 fn welcome(page: &mut Page, sample: &Sample) {
     page.heading("A demo with a scripted agent");
     page.line(
-        "No model is called: the agent's words and edits are a script. The rest is real: git,",
+        "No model is called: the agent's words and edits are a script. The rest is real: git,\n\
+        the review rounds, the tests, and two gates that only you can open.\n\n\
+        The repo is a small tool that adds up a restaurant bill. Watch the reviews: the first\n\
+        code will pass its tests and still be wrong.",
     );
-    page.line("the review rounds, the tests, and two gates that only you can open.");
-    page.gap();
-    page.line(
-        "The repo is a small tool that adds up a restaurant bill. Watch the reviews: the first",
-    );
-    page.line("code will pass its tests and still be wrong.");
     page.dim(format_args!("Everything stays in {}", sample.folder.display()));
     page.heading(format_args!("$ workspace ship \"{TITLE}\""));
 }

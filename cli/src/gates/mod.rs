@@ -38,7 +38,7 @@ pub async fn ask(client: &Client, id: ApprovalId) -> Result<Asked> {
     let mut shown = None;
     loop {
         let watch = Watch::new(client, client.cursor().await?);
-        let approval: ApprovalView = client.get(&format!("approvals/{id}")).await?;
+        let approval = client.approval(id).await?;
         if approval.status != ApprovalStatus::Pending {
             return Ok(Asked::Closed(approval));
         }
@@ -78,8 +78,7 @@ pub async fn respond(client: &Client, id: ApprovalId, response: &Value) -> Resul
 }
 
 pub fn check_person(id: ApprovalId) -> Result<()> {
-    let marked =
-        AGENT_MARKS.iter().find(|it| std::env::var_os(it.0).is_some_and(|it| !it.is_empty()));
+    let marked = AGENT_MARKS.iter().find(|it| crate::app::variable(it.0).is_some());
     if let Some((variable, agent)) = marked.filter(|_| !terminal::is_interactive()) {
         let message = format!(
             "Only a person answers an approval, and {agent} is running this command ({variable} is set)."
@@ -117,7 +116,7 @@ async fn until_changed(client: &Client, brief: &Brief, mut watch: Watch<'_>) -> 
     let mut untested = brief.requirement.as_ref().filter(|it| !brief::has_baselines(it));
     loop {
         watch.changed(&owners).await?;
-        let now: ApprovalView = client.get(&format!("approvals/{}", asked.id)).await?;
+        let now = client.approval(asked.id).await?;
         if (now.status, &now.subject) != (asked.status, &asked.subject) {
             return Ok(());
         }

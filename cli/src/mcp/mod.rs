@@ -19,7 +19,7 @@ use workspace_core::{Code, Error, Result};
 use workspace_web::dto::McpHealth;
 
 use self::tools::Toolbox;
-use crate::app::App;
+use crate::app::{App, Exit};
 use crate::arguments::examples;
 use crate::terminal::text::list;
 
@@ -42,13 +42,13 @@ pub enum Command {
     Health,
 }
 
-pub async fn run(app: &App, command: Command) -> Result<()> {
+pub async fn run(app: &App, command: Command) -> Result<Exit> {
     match command {
         Command::Serve { coordinator } => {
             let toolbox =
                 if coordinator { Toolbox::of_coordinator(app)? } else { Toolbox::of_user(app) };
             let running = Server(toolbox).serve(rmcp::transport::stdio()).await.map_err(broken)?;
-            running.waiting().await.map(drop).map_err(Error::from)
+            running.waiting().await.map(|_| Exit::Done).map_err(Error::from)
         }
         Command::Health => {
             let report = tokio::time::timeout(Duration::from_secs(60), health(app)).await;

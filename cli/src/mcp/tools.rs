@@ -10,7 +10,7 @@ use serde_json::{Map, Value, json};
 use workspace_core::model::*;
 use workspace_core::rules::Submit;
 use workspace_core::{Code, Error, Result};
-use workspace_web::dto::{ApprovalView, Capable, RequirementDetail};
+use workspace_web::dto::{Capable, RequirementDetail};
 
 use crate::app::App;
 use crate::client::{Client, Transport};
@@ -178,7 +178,7 @@ async fn standing(client: &Client, it: RequirementDetail) -> Result<Value> {
     }
     let (state, tell) = match (it.approval, &block) {
         (Some(id), None) => {
-            let asked: ApprovalView = client.get(&format!("approvals/{id}")).await?;
+            let asked = client.approval(id).await?;
             let command = Ref::new(RefKind::Approval, id).command();
             let tell = format!(
                 "{}. Only the user can answer: in the console, or in their own terminal with `{command}`.",

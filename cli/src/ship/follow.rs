@@ -2,32 +2,33 @@
 
 use std::convert::Infallible;
 
+use serde_json::Value;
 use workspace_core::model::*;
-use workspace_core::rules::Unblock;
 use workspace_core::{Error, Result};
 use workspace_web::dto::*;
 
+use super::ways_on;
 use crate::app::{App, Exit};
-use crate::client::{Client, Feed, path_of};
+use crate::client::{Client, Feed};
 use crate::gates::{self, Asked, Brief};
-use crate::terminal::prompt::{self, Choice};
 use crate::terminal::{self, Page, Progress, note};
 use crate::views;
 use crate::wait::{self, Watch};
 
-struct Scene {
-    requirement: RequirementDetail,
-    release: Option<ReleaseDetail>,
+pub struct Scene {
+    pub requirement: RequirementDetail,
+    pub release: Option<ReleaseDetail>,
 }
 
 /// Why the engine does not go on by itself.
+#[derive(PartialEq)]
 enum Halt {
     Released,
     Cancelled,
     Question(ApprovalId),
-    Blocked(Owner, Block),
-    /// Paused, refused, off autopilot, or behind a release that waits for a person.
-    Parked,
+    /// Blocked, not accepted, paused, refused, off autopilot, in no release, or behind a release
+    /// that waits for a person.
+    Stopped(Option<Stage>, Option<Block>),
 }
 
 pub fn resume(key: &Key) -> String {
@@ -37,6 +38,8 @@ pub fn resume(key: &Key) -> String {
 /// Shows what happens after the event `cursor`.
 pub async fn follow(app: &App, key: &Key, mut cursor: i64) -> Result<Exit> {
     let client = &app.client;
+    // Whoever has just said no is not asked what to do next.
+    let mut asks = terminal::is_interactive();
     loop {
         let (scene, halt) = until_halt(client, key, &mut cursor).await?;
         let leave = |view: &dyn Fn(&mut Page)| {
@@ -47,40 +50,56 @@ pub async fn follow(app: &App, key: &Key, mut cursor: i64) -> Result<Exit> {
         };
         match halt {
             Halt::Released => {
-                return app
-                    .out
-                    .show(&scene.requirement, |page, _| scene.released(page))
-                    .map(|()| Exit::Done);
+                return app.out.show(&scene.requirement, |page, _| scene.released(page));
             }
             Halt::Cancelled => return Err(wait::cancelled(&Owner::Requirement(key.clone()))),
-            Halt::Parked => return leave(&|page| scene.parked(page)),
             Halt::Question(id) if terminal::is_interactive() => match gates::ask(client, id).await?
             {
-                Asked::Answered(_) => {}
+                Asked::Answered(it) => asks = !it.response.as_ref().is_some_and(is_refusal),
                 Asked::Closed(approval) => note(|page| page.line(gates::outcome(&approval))),
                 Asked::Left(approval) => {
                     return leave(&|page| page.next(gates::ways_to_answer(&approval)));
                 }
             },
             Halt::Question(id) => {
-                let brief =
-                    Brief::load(client, client.get(&format!("approvals/{id}")).await?).await?;
+                let brief = Brief::load(client, client.approval(id).await?).await?;
                 return leave(&|page| brief.for_later(page));
             }
-            Halt::Blocked(owner, block) if terminal::is_interactive() => {
+            Halt::Stopped(..) => {
+                let Some(choices) = ways_on::of(&scene).filter(|_| asks) else {
+                    return leave(&|page| scene.stopped(page));
+                };
                 note(|page| {
                     page.line("");
-                    views::block(page, &owner, &block);
+                    scene.stopped(page);
                 });
-                if !offer_ways_on(client, &scene, &owner, &block, cursor).await? {
-                    return leave(&|_| {});
+                tokio::select! {
+                    biased;
+                    way = ways_on::ask(choices) => match way? {
+                        Some(way) => way.take(client).await,
+                        None => return leave(&|_| {}),
+                    },
+                    over = until_over(client, key, &halt, cursor) => over?,
                 }
-            }
-            Halt::Blocked(owner, block) => {
-                return leave(&|page| views::block(page, &owner, &block));
             }
         }
     }
+}
+
+fn is_refusal(response: &Value) -> bool {
+    response["confirm"] == false && response["request_changes"].is_null()
+}
+
+/// Ends when someone else has moved it on.
+async fn until_over(client: &Client, key: &Key, halt: &Halt, cursor: i64) -> Result<()> {
+    let mut watch = Watch::new(client, cursor);
+    while let now = Scene::load(client, key).await?
+        && now.halt(client).await?.as_ref() == Some(halt)
+    {
+        watch.changed(&now.owners()).await?;
+    }
+    note(|page| page.line(""));
+    Ok(())
 }
 
 async fn until_halt(client: &Client, key: &Key, cursor: &mut i64) -> Result<(Scene, Halt)> {
@@ -124,23 +143,21 @@ impl Scene {
     /// A finished requirement has its release's health, so one read decides whether work goes on.
     async fn halt(&self, client: &Client) -> Result<Option<Halt>> {
         let (it, release) = (&self.requirement, self.release.as_ref());
-        let own =
-            it.block.clone().map(|block| Halt::Blocked(Owner::Requirement(it.key.clone()), block));
-        let of_release =
-            || Some(Halt::Blocked(Owner::Release(release?.key.clone()), release?.block.clone()?));
+        let block = it.block.as_ref().or(release.and_then(|it| it.block.as_ref()));
+        let stopped = || Halt::Stopped(it.workflow_status, block.cloned());
         Ok(match (it.status, it.health) {
             (RequirementStatus::Cancelled, _) => Some(Halt::Cancelled),
             (RequirementStatus::Completed, _) => {
                 release.is_none_or(|it| it.operation.is_none()).then_some(Halt::Released)
             }
-            (_, Health::Blocked | Health::Failed) => own.or_else(of_release),
+            (_, Health::Blocked | Health::Failed) => block.map(|_| stopped()),
             (_, Health::WaitingUserInput) => it.approval.map(Halt::Question),
-            (_, Health::Paused | Health::Idle) => Some(Halt::Parked),
+            (_, Health::Paused | Health::Idle) => Some(stopped()),
             (_, Health::Queued)
                 if !terminal::is_interactive()
                     && let Some(head) = release.and_then(|it| it.behind.as_ref()) =>
             {
-                client.release(head).await?.approval.map(|_| Halt::Parked)
+                client.release(head).await?.approval.map(|_| stopped())
             }
             (_, Health::Queued | Health::Running) => None,
         })
@@ -153,12 +170,20 @@ impl Scene {
         }
     }
 
-    fn parked(&self, page: &mut Page) {
-        match &self.release {
-            Some(release) if self.requirement.status == RequirementStatus::Ready => {
-                views::release::brief(page, release)
-            }
-            _ => views::requirement::brief(page, &self.requirement),
+    /// Its release, when the next move is that one's.
+    pub fn leading_release(&self) -> Option<&ReleaseDetail> {
+        let it = &self.requirement;
+        let is_own = it.block.is_some() || it.health == Health::Paused;
+        let leads = |release: &&ReleaseDetail| {
+            it.status == RequirementStatus::Ready || release.block.is_some()
+        };
+        self.release.as_ref().filter(|_| !is_own).filter(leads)
+    }
+
+    fn stopped(&self, page: &mut Page) {
+        match self.leading_release() {
+            Some(release) => views::release::brief(page, release),
+            None => views::requirement::brief(page, &self.requirement),
         }
     }
 }
@@ -182,19 +207,15 @@ impl<'a> Transcript<'a> {
                     progress.doing(format_args!("The {} job waits for its turn", job.kind.words()))
                 }
                 Some(run) => {
+                    let who = format!("{}, {}", run.agent, job.kind.words());
                     self.0.take_if(|(shown, _)| *shown != run.id);
                     let (_, feed) = self.0.get_or_insert_with(|| {
-                        progress.doing(format_args!("{}, {}", run.agent, job.kind.words()));
+                        progress.doing(&who);
                         (run.id, Feed::new(client, format!("runs/{}/stream", run.id), 0))
                     });
                     while let Some(line) = feed.next::<RunEvent>().await? {
                         if matches!(line.kind, RunEventKind::Message | RunEventKind::Tool) {
-                            progress.doing(format_args!(
-                                "{}, {}: {}",
-                                run.agent,
-                                job.kind.words(),
-                                line.text
-                            ));
+                            progress.doing(format_args!("{who}: {}", line.text));
                         }
                     }
                     self.0 = None;
@@ -202,72 +223,5 @@ impl<'a> Transcript<'a> {
             }
         }
         std::future::pending().await
-    }
-}
-
-/// `false` if the person leaves it blocked.
-async fn offer_ways_on(
-    client: &Client,
-    scene: &Scene,
-    owner: &Owner,
-    block: &Block,
-    cursor: i64,
-) -> Result<bool> {
-    let lifted = async {
-        let mut watch = Watch::new(client, cursor);
-        loop {
-            let now = Scene::load(client, &scene.requirement.key).await?;
-            if !matches!(now.halt(client).await?, Some(Halt::Blocked(_, still)) if still == *block)
-            {
-                note(|page| page.line(""));
-                return Ok(true);
-            }
-            watch.changed(&now.owners()).await?;
-        }
-    };
-    let unblock = tokio::select! {
-        biased;
-        unblock = ask_unblock(block) => unblock?,
-        lifted = lifted => return lifted,
-    };
-    let Some(unblock) = unblock else { return Ok(false) };
-    if let Err(error) =
-        client.post::<serde::de::IgnoredAny>(&(path_of(owner) + "/unblock"), &unblock).await
-    {
-        note(|page| page.error(&error));
-    }
-    Ok(true)
-}
-
-async fn ask_unblock(block: &Block) -> Result<Option<Unblock>> {
-    #[derive(Clone, Copy)]
-    enum Pick {
-        Retry,
-        Waive,
-        Leave,
-    }
-    let offers = |flag: &str| block.next.iter().any(|it| it.contains(flag));
-    let retry = if offers("--rounds") {
-        "allow one more round"
-    } else {
-        "try again, once the cause is mended"
-    };
-    let mut choices = vec![Choice(Pick::Retry, "retry", retry)];
-    choices.extend(offers("--waive").then_some(Choice(
-        Pick::Waive,
-        "waive",
-        "let it through, and record why",
-    )));
-    choices.push(Choice(Pick::Leave, "leave", "decide later"));
-    loop {
-        match prompt::choose("How should it go on?", &choices).await? {
-            Some(Pick::Retry) => return Ok(Some(Unblock::default())),
-            Some(Pick::Waive) => {
-                if let waive @ Some(_) = prompt::text("Why?").await? {
-                    return Ok(Some(Unblock { rounds: None, waive }));
-                }
-            }
-            Some(Pick::Leave) | None => return Ok(None),
-        }
     }
 }

@@ -2,15 +2,16 @@
 
 mod follow;
 mod submit;
+mod ways_on;
 
 use std::path::PathBuf;
 
 use clap::ArgGroup;
-use tokio::signal::unix::{SignalKind, signal};
+use tokio::signal::unix::SignalKind;
 use workspace_core::model::{AgentName, Key, RepoName};
-use workspace_core::{Code, Error, Result};
+use workspace_core::{Code, Result};
 
-use crate::app::{App, Exit};
+use crate::app::{App, Exit, signalled};
 use crate::arguments::examples;
 pub(crate) use submit::no_agent;
 
@@ -34,7 +35,7 @@ pub struct Args {
     /// Read what to build from a file; `-` is standard input
     #[arg(long, value_name = "F", group = "what")]
     pub file: Option<PathBuf>,
-    /// Attach to a requirement again
+    /// Attach to a requirement, at whatever stage it is
     #[arg(long, value_name = "KEY", group = "what")]
     #[arg(conflicts_with_all = ["repos", "key", "agent", "quick", "attach", "budget_tokens", "budget_usd", "setup", "check", "test", "copy"])]
     pub resume: Option<Key>,
@@ -76,14 +77,13 @@ pub async fn run(app: &App, args: Args) -> Result<Exit> {
             (app.client.cursor().await?, submit::submit(app, &args, title, description).await?)
         }
     };
-    let mut interrupt =
-        signal(SignalKind::interrupt()).map_err(|cause| Error::io("watch for Ctrl-C", cause))?;
+    let interrupt = signalled(&[SignalKind::interrupt()])?;
     tokio::select! {
         exit = follow::follow(app, &key, cursor) => exit.map_err(|error| match error.code {
             Code::Unavailable => error.next(follow::resume(&key)),
             _ => error,
         }),
-        _ = interrupt.recv() => detach(app, &key).await,
+        () = interrupt => detach(app, &key).await,
     }
 }
 

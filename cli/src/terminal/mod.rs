@@ -52,7 +52,7 @@ impl Output {
         }
     }
 
-    pub fn show<T: Serialize>(&self, value: &T, view: impl FnOnce(&mut Page, &T)) -> Result<()> {
+    pub fn show<T: Serialize>(&self, value: &T, view: impl FnOnce(&mut Page, &T)) -> Result<Exit> {
         if self.json {
             return self.raw(&(serde_json::to_string(value).map_err(Error::internal)? + "\n"));
         }
@@ -62,7 +62,7 @@ impl Output {
     }
 
     /// The value as JSON, or one line about it.
-    pub fn say(&self, value: &impl Serialize, line: impl std::fmt::Display) -> Result<()> {
+    pub fn say(&self, value: &impl Serialize, line: impl std::fmt::Display) -> Result<Exit> {
         self.show(value, |page, _| page.line(line))
     }
 
@@ -87,15 +87,15 @@ impl Output {
     }
 
     /// For text that is ours alone, such as a completion script.
-    pub fn raw(&self, text: &str) -> Result<()> {
+    pub fn raw(&self, text: &str) -> Result<Exit> {
         let mut stdout = stdout().lock();
         match stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush()) {
             Err(cause) if cause.kind() == ErrorKind::BrokenPipe => {
                 self.closed.store(true, Ordering::Relaxed);
-                Ok(())
             }
-            result => result.map_err(|cause| Error::io("write the output", cause)),
+            result => result.map_err(|cause| Error::io("write the output", cause))?,
         }
+        Ok(Exit::Done)
     }
 }
 

@@ -61,7 +61,7 @@ fn through_pager(text: &str) -> bool {
 
 /// The variable holds shell words, as it does for git. Standard output may be a script's.
 fn shell(variables: &[&str], otherwise: &str) -> Command {
-    let chosen = variables.iter().filter_map(std::env::var_os).find(|it| !it.is_empty());
+    let chosen = variables.iter().find_map(|name| crate::app::variable(name));
     let mut script: OsString = chosen.unwrap_or_else(|| otherwise.into());
     script.push(r#" "$@""#);
     let mut command = Command::new("sh");

@@ -15,23 +15,27 @@ use super::{Page, note, programs, write_note};
 const PROMPT: &str = ">";
 
 /// One answer of a menu: what it stands for, the word that picks it, and what it does.
-pub struct Choice<T>(pub T, pub &'static str, pub &'static str);
+#[derive(Clone)]
+pub struct Choice<'a, T>(pub T, pub &'a str, pub &'a str);
 
-/// `None` at the end of input. There is no default: an empty line asks again.
-pub async fn choose<T: Copy>(question: &str, choices: &[Choice<T>]) -> Result<Option<T>> {
+/// `None` if the person leaves, or at the end of input. There is no default: an empty line asks again.
+pub async fn choose<T>(question: &str, choices: Vec<Choice<'_, T>>) -> Result<Option<T>> {
+    let choices = choices.into_iter().map(|it| Choice(Some(it.0), it.1, it.2));
+    let mut choices: Vec<_> = choices.chain([Choice(None, "leave", "decide later")]).collect();
     note(|page| {
-        page.line("");
-        page.line(question);
-        for Choice(_, word, meaning) in choices {
-            page.line(format_args!("  {word:<11} {meaning}"));
+        page.line(format_args!("\n{question}"));
+        for Choice(_, word, meaning) in &choices {
+            page.quote(format_args!("{word:<11} {meaning}"));
         }
     });
+    let words: Vec<_> = choices.iter().map(|it| it.1.to_lowercase()).collect();
     while let Some(answer) = line(PROMPT).await? {
         let answer = answer.to_lowercase();
-        let mut fitting = choices.iter().filter(|it| it.1.starts_with(&answer));
-        match (fitting.next(), fitting.next()) {
-            (Some(choice), None) if !answer.is_empty() => return Ok(Some(choice.0)),
-            _ => note(|page| page.dim("Type one of these words, or its first letter.")),
+        let mut begun = (0..words.len()).filter(|at| words[*at].starts_with(&answer));
+        let only = begun.next().filter(|_| !answer.is_empty() && begun.next().is_none());
+        match words.iter().position(|it| *it == answer).or(only) {
+            Some(at) => return Ok(choices.swap_remove(at).0),
+            None => note(|page| page.dim("Type one of these words, or its first letter.")),
         }
     }
     Ok(None)

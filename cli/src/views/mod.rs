@@ -11,21 +11,6 @@ use workspace_web::dto::{List, RepoDiff};
 use crate::terminal::Page;
 use crate::terminal::text::{count, maybe, words};
 
-/// A table of a list's page, or `empty` for none.
-pub fn list<T, const N: usize>(
-    page: &mut Page,
-    list: &List<T>,
-    empty: &str,
-    header: [&str; N],
-    row: impl Fn(&T) -> [String; N],
-) {
-    if list.items.is_empty() {
-        return page.line(empty);
-    }
-    page.table(header, list.items.iter().map(row));
-    more(page, list);
-}
-
 pub fn more<T>(page: &mut Page, list: &List<T>) {
     if let Some(next) = list.next {
         page.dim(format_args!("There is more: add --cursor {next}"));
@@ -55,27 +40,23 @@ pub fn owner(requirement: &Option<Key>, release: &Option<Key>, chat: Option<Chat
     maybe(requirement.as_ref().map(Key::to_string).or(release).or(chat))
 }
 
-pub fn block(page: &mut Page, owner: &Owner, block: &Block) {
+/// What stops an entity, or else what moves it on.
+fn ways_on(
+    page: &mut Page,
+    owner: &Owner,
+    block: Option<&Block>,
+    approval: Option<ApprovalId>,
+    next: Option<String>,
+) {
+    let Some(block) = block else {
+        return page.next(approval.map(|id| format!("workspace approval respond {id}")).or(next));
+    };
     page.gap();
     page.warn(format_args!("The {} {} is blocked:", owner.noun(), owner.key()));
     page.quote(&block.message);
     let cancel = owner.command("cancel") + " --reason TEXT";
     page.next(block.next.iter().chain(Some(&cancel).filter(|it| !block.next.contains(it))));
     page.next([format!("To ask the coordinator: workspace chat repair {owner}")]);
-}
-
-/// What stops an entity, or else what moves it on.
-fn ways_on(
-    page: &mut Page,
-    owner: &Owner,
-    stopped: Option<&Block>,
-    approval: Option<ApprovalId>,
-    next: Option<String>,
-) {
-    if let Some(stopped) = stopped {
-        return block(page, owner, stopped);
-    }
-    page.next(approval.map(|id| format!("workspace approval respond {id}")).or(next));
 }
 
 pub fn waivers(page: &mut Page, waivers: &[Waiver]) {

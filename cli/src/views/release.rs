@@ -7,10 +7,8 @@ use crate::terminal::text::{self, maybe, time, words};
 
 pub(super) const NAMED_TESTS: usize = 20;
 
-pub fn list(page: &mut Page, list: &List<ReleaseSummary>) {
-    super::list(page, list, "No releases.", ["key", "state", "requirements", "title"], |it| {
-        [it.key.to_string(), state(it), it.requirements.len().to_string(), it.title.clone()]
-    });
+pub fn row(it: &ReleaseSummary) -> [String; 4] {
+    [it.key.to_string(), state(it), it.requirements.len().to_string(), it.title.clone()]
 }
 
 /// How it stands after a command.
@@ -19,6 +17,7 @@ pub fn brief(page: &mut Page, it: &ReleaseDetail) {
     page.field("Stale", maybe(it.stale_reason.as_ref()));
     for repo in &it.repos {
         page.field(repo.name.as_str(), published(repo).or(repo.path.clone()).unwrap_or_default());
+        page.field("Conflict in", maybe(repo.conflict.as_ref().map(|it| it.files.join("\n"))));
     }
     ways_on(page, it);
 }
@@ -115,7 +114,7 @@ pub fn state(it: &ReleaseSummary) -> String {
     super::state(stage, it.health) + &maybe(it.behind.as_ref().map(|key| format!(" behind {key}")))
 }
 
-fn ways_on(page: &mut Page, it: &ReleaseSummary) {
+pub fn ways_on(page: &mut Page, it: &ReleaseSummary) {
     super::ways_on(page, &Owner::Release(it.key.clone()), it.block.as_ref(), it.approval, next(it));
     if it.actions.contains(&ReleaseAction::DropCulprits) {
         let culprits = text::list(&it.culprits);
@@ -124,6 +123,17 @@ fn ways_on(page: &mut Page, it: &ReleaseSummary) {
             it.key
         )]);
     }
+}
+
+/// What moves it on while it rests.
+pub fn step(it: &ReleaseSummary) -> Option<ReleaseAction> {
+    use ReleaseAction::*;
+    [Publish, Test, Integrate].into_iter().find(|step| it.actions.contains(step))
+}
+
+pub fn awaits_merge(it: &ReleaseSummary) -> bool {
+    let mut requests = it.repos.iter().filter_map(|it| it.handover.as_ref()?.request());
+    requests.any(|it| it.state == RequestState::Open)
 }
 
 fn next(it: &ReleaseSummary) -> Option<String> {
@@ -135,11 +145,10 @@ fn next(it: &ReleaseSummary) -> Option<String> {
     if matches!(it.health, Health::Running | Health::Queued) {
         return Some("workspace status --watch".into());
     }
-    let mut requests = it.repos.iter().filter_map(|it| it.handover.as_ref()?.request());
-    if it.actions.contains(&Publish) && requests.any(|it| it.state == RequestState::Open) {
+    if it.actions.contains(&Publish) && awaits_merge(it) {
         return Some(format!("Merge on the forge. To look at once: {}", owner.command(Publish)));
     }
-    Some(match [Publish, Test, Integrate].into_iter().find(|action| it.actions.contains(action)) {
+    Some(match step(it) {
         Some(Publish) if it.mode == Mode::Manual => {
             format!("When you have tested it: {} --tested", owner.command(Publish))
         }

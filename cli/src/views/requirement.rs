@@ -5,16 +5,11 @@ use workspace_web::dto::*;
 use crate::terminal::Page;
 use crate::terminal::text::{self, maybe, time, words};
 
-pub fn list(page: &mut Page, list: &List<RequirementSummary>) {
-    let empty = "No requirements. `workspace ship \"…\"` in a checkout starts one.";
-    super::list(page, list, empty, ["key", "state", "repos", "title"], |it| {
-        [
-            it.key.to_string(),
-            state(it),
-            text::list(it.repos.iter().map(|it| &it.name)),
-            it.title.clone(),
-        ]
-    });
+pub const HEADER: [&str; 4] = ["key", "state", "repos", "title"];
+
+pub fn row(it: &RequirementSummary) -> [String; 4] {
+    let repos = text::list(it.repos.iter().map(|it| &it.name));
+    [it.key.to_string(), state(it), repos, it.title.clone()]
 }
 
 /// How it stands after a command.
@@ -79,10 +74,14 @@ pub fn show(page: &mut Page, it: &RequirementDetail) {
             page.field(phase(cycle.final_review.phase), "The whole change");
         }
     }
-    if ![RequirementStatus::Completed, RequirementStatus::Cancelled].contains(&it.status) {
+    if !is_closed(it) {
         page.gap();
         ways_on(page, it);
     }
+}
+
+fn is_closed(it: &RequirementSummary) -> bool {
+    [RequirementStatus::Completed, RequirementStatus::Cancelled].contains(&it.status)
 }
 
 pub fn state(it: &RequirementSummary) -> String {
@@ -95,7 +94,9 @@ pub fn state(it: &RequirementSummary) -> String {
     if it.health == Health::Queued && it.job.is_none() && !it.waiting_for.is_empty() {
         return format!("{stage}, after {}", text::list(&it.waiting_for));
     }
-    super::state(stage, it.health) + if it.archived { ", archived" } else { "" }
+    // All that can still run then is the cleanup.
+    let health = if is_closed(it) && it.block.is_none() { Health::Idle } else { it.health };
+    super::state(stage, health) + if it.archived { ", archived" } else { "" }
 }
 
 pub fn mode(mode: Mode, autopilot: bool) -> &'static str {
@@ -130,31 +131,33 @@ fn phase(phase: WorkPhase) -> &'static str {
     }
 }
 
-fn ways_on(page: &mut Page, it: &RequirementSummary) {
-    super::ways_on(
-        page,
-        &Owner::Requirement(it.key.clone()),
-        it.block.as_ref(),
-        it.approval,
-        next(it),
-    );
+pub fn ways_on(page: &mut Page, it: &RequirementSummary) {
+    // No way on from a block leads anywhere before it is resumed.
+    let block = it.block.as_ref().filter(|_| it.health != Health::Paused);
+    super::ways_on(page, &Owner::Requirement(it.key.clone()), block, it.approval, next(it));
 }
 
-fn next(it: &RequirementSummary) -> Option<String> {
+/// What moves it on while it rests.
+pub fn step(it: &RequirementSummary) -> Option<RequirementAction> {
     use RequirementAction::*;
+    [Accept, Resume, Finish, Develop, AddToRelease]
+        .into_iter()
+        .find(|step| it.actions.contains(step))
+}
+
+pub fn next(it: &RequirementSummary) -> Option<String> {
     let (key, owner) = (&it.key, Owner::Requirement(it.key.clone()));
     if matches!(it.health, Health::Running | Health::Queued) {
         return Some(format!("workspace ship --resume {key}"))
-            .filter(|_| it.mode == Mode::AiNative);
+            .filter(|_| it.mode == Mode::AiNative && !is_closed(it));
     }
     if let Some(release) = it.release.as_ref().filter(|_| it.status == RequirementStatus::Ready) {
         return Some(format!("workspace release show {release}"));
     }
-    let allowed = |action: &RequirementAction| it.actions.contains(action);
-    Some(match [Accept, Resume, Finish, Develop, AddToRelease].into_iter().find(allowed)? {
-        AddToRelease => format!("workspace release create TITLE --req {key}"),
-        Finish if it.mode == Mode::Manual => {
-            format!("When the change is made: {}", owner.command(Finish))
+    Some(match step(it)? {
+        RequirementAction::AddToRelease => format!("workspace release create TITLE --req {key}"),
+        finish @ RequirementAction::Finish if it.mode == Mode::Manual => {
+            format!("When the change is made: {}", owner.command(finish))
         }
         action => owner.command(action),
     })

@@ -124,32 +124,21 @@ pub struct Filter {
 
 impl New {
     pub async fn body(self, client: &Client) -> Result<Submit> {
-        let Update {
-            description,
-            acceptance_criteria,
-            priority,
-            labels,
-            due,
-            after,
-            budget,
-            attachments,
-            ..
-        } = self.content.body(client).await?;
-        let Self { title, repos, key, target, adopt, .. } = self;
+        let content = self.content.body(client).await?;
         Ok(Submit {
-            title,
-            repos,
-            key,
-            target,
-            adopt,
-            description,
-            acceptance_criteria,
-            priority,
-            labels,
-            due,
-            after,
-            budget,
-            attachments,
+            title: self.title,
+            repos: self.repos,
+            key: self.key,
+            target: self.target,
+            adopt: self.adopt,
+            description: content.description,
+            acceptance_criteria: content.acceptance_criteria,
+            priority: content.priority,
+            labels: content.labels,
+            due: content.due,
+            after: content.after,
+            budget: content.budget,
+            attachments: content.attachments,
             ..Submit::default()
         })
     }

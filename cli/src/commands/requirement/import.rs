@@ -6,7 +6,7 @@ use workspace_core::rules::Import;
 use workspace_core::{Code, Error, Result};
 use workspace_web::dto::RequirementDetail;
 
-use crate::app::App;
+use crate::app::{App, Exit};
 use crate::arguments::examples;
 use crate::terminal::text;
 use crate::views;
@@ -25,7 +25,7 @@ pub struct Args {
     schema: bool,
 }
 
-pub async fn run(app: &App, args: Args) -> Result<()> {
+pub async fn run(app: &App, args: Args) -> Result<Exit> {
     let Some(file) = args.file else {
         let schema = workspace_web::schema_of::<Import>();
         return app.out.say(&schema, format_args!("{schema:#}"));

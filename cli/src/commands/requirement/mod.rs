@@ -20,11 +20,14 @@ pub enum Command {
     /// Submit a requirement for agents; it waits until it is accepted
     #[command(after_help = examples!(
         "req submit \"Add refunds\" --repo api --repo web --criterion \"A refund is logged\"",
-        "req submit \"Add refunds\" --repo api --description-file refunds.md --ship"
+        "req submit \"Add refunds\" --repo api --description-file refunds.md --accept --ship"
     ))]
     Submit {
         #[command(flatten)]
         new: New,
+        /// Accept it at once, which starts its analysis
+        #[arg(long)]
+        accept: bool,
         /// Give it a release of its own when development completes
         #[arg(long)]
         ship: bool,
@@ -184,25 +187,16 @@ pub async fn run(app: &App, command: Command) -> Result<Exit> {
     let prepare = async |path: &str, body| {
         perform::<RequirementDetail>(app, path, &body, Until::OperationEnds).await
     };
-    let shown = |result: Result<()>| result.map(|()| Exit::Done);
     let changed: RequirementDetail = match command {
-        Command::Submit { new, ship, quick, no_autopilot } => {
-            client
-                .post(
-                    "requirements",
-                    &Submit {
-                        ship,
-                        quick,
-                        autopilot: Some(!no_autopilot),
-                        ..new.body(client).await?
-                    },
-                )
-                .await?
+        Command::Submit { new, accept, ship, quick, no_autopilot } => {
+            let (accept, autopilot) = (accept.then(Assigned::default), Some(!no_autopilot));
+            let submit = Submit { accept, ship, quick, autopilot, ..new.body(client).await? };
+            client.post("requirements", &submit).await?
         }
         Command::Accept(it) => client.post(&at(&it.key, "accept"), &it.body()).await?,
         Command::Assign(it) => client.post(&at(&it.key, "assign"), &it.body()).await?,
-        Command::Import(args) => return shown(import::run(app, args).await),
-        Command::Attachment(args) => return shown(super::attachment::run(app, args).await),
+        Command::Import(args) => return import::run(app, args).await,
+        Command::Attachment(args) => return super::attachment::run(app, args).await,
         Command::Develop { key, step, plan_only } => {
             client.post(&at(&key, "develop"), &Develop { step, plan_only }).await?
         }
@@ -230,11 +224,8 @@ pub async fn run(app: &App, command: Command) -> Result<Exit> {
         }
 
         Command::Create(new) => {
-            return prepare(
-                "requirements",
-                json!(Submit { mode: Some(Mode::Manual), ..new.body(client).await? }),
-            )
-            .await;
+            let manual = Submit { mode: Some(Mode::Manual), ..new.body(client).await? };
+            return prepare("requirements", json!(manual)).await;
         }
         Command::AddRepo { key, repo, target } => {
             return prepare(&at(&key, "repos"), json!(AddRepo { repo, target })).await;
@@ -252,14 +243,13 @@ pub async fn run(app: &App, command: Command) -> Result<Exit> {
         }
 
         Command::List(filter) => {
-            return shown(app.out.show(&client.list("requirements", &filter).await?, view::list));
+            let (none, header) = ("No requirements.", view::HEADER);
+            return app.table("requirements", &filter, none, header, view::row).await;
         }
-        Command::Show { key } => {
-            return shown(app.out.show(&client.requirement(&key).await?, view::show));
-        }
+        Command::Show { key } => return app.out.show(&client.requirement(&key).await?, view::show),
         Command::Diff { key, stat } => {
             let changes: List<RepoDiff> = client.get(&at(&key, "diff")).await?;
-            return shown(app.out.show(&changes, |page, changes| {
+            return app.out.show(&changes, |page, changes| {
                 if changes.items.is_empty() {
                     page.line("It has no branch yet.");
                 }
@@ -270,8 +260,8 @@ pub async fn run(app: &App, command: Command) -> Result<Exit> {
                         views::patches(page, change);
                     }
                 }
-            }));
+            });
         }
     };
-    shown(app.out.show(&changed, view::brief))
+    app.out.show(&changed, view::brief)
 }
