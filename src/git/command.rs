@@ -253,7 +253,8 @@ impl Ran {
         } else {
             (
                 format!("`git {}` failed on {url}.", self.verb),
-                "Check that the repo is still there and that `git ls-remote` reaches it.",
+                "Check that the repo is still there and that `git ls-remote` reaches it. If it \
+                 has moved: workspace repo update NAME --url URL",
             )
         };
         let message = format!("{cause}\n{}", self.said());

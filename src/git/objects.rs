@@ -173,6 +173,10 @@ impl Objects {
         .await
     }
 
+    pub async fn loses_files(&self, from: &Sha, to: &Sha) -> Result<bool> {
+        Ok(self.changed(from, to).await?.into_values().any(|it| it == git2::Delta::Deleted))
+    }
+
     /// The tree `onto` with the difference from `from` to `to` applied, unless that conflicts.
     pub async fn transplant(&self, from: &Sha, to: &Sha, onto: &Sha) -> Result<Option<Sha>> {
         let [from, to, onto] = [from, to, onto].map(oid);

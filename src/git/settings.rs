@@ -17,6 +17,9 @@ pub(super) const SUPERPROJECT: &str = "workspace.superproject";
 /// The remote's push URL, so that a `git push` in a worktree reaches nothing.
 pub(super) const NO_PUSH: &str = "/dev/null/only-workspace-pushes-from-here";
 
+pub(super) const MOVED: &str = "Put it back, or leave a symbolic link to its new place. Once nothing \
+    open uses the repo: workspace repo update NAME --url PATH";
+
 const FIXED: [(&str, &str); 9] = [
     // An identity that git guesses from the host name is none.
     ("user.useconfigonly", "true"),
@@ -77,9 +80,7 @@ impl Mirror {
 async fn carried(git: &Git, checkout: &Path) -> Result<(Entries, Option<PathBuf>)> {
     if !disk::exists(checkout.join(".git")).await {
         let message = format!("The checkout {} is gone.", checkout.display());
-        return Err(Error::new(Code::Remote, message).next(
-            "Put it back, or point the repo at its new place with `workspace repo update`.",
-        ));
+        return Err(Error::new(Code::Remote, message).next(MOVED));
     }
     let (listed, places) = tokio::try_join!(
         git.run(&["config", "--list", "-z"]),

@@ -83,11 +83,17 @@ async fn run(site: &Site, tip: &Tip, command: Option<&str>) -> Result<Option<Tes
 }
 
 /// The repo's baseline worktree, set up at a commit. Needs the baseline turn.
-pub async fn check_out(site: Site, Tip { commit, .. }: &Tip) -> Result<Worktree> {
+pub async fn check_out(site: Site, Tip { commit, tree }: &Tip) -> Result<Worktree> {
     let site = Site { path: site.machine().home.baseline(site.name()), ..site };
     // Nobody works here, so whatever is wrong with the worktree, a new one mends it.
     let reused = async {
         let Some(worktree) = site.find().await? else { return Ok(None) };
+        // A build keeps what it made from a file that has gone, and the tests may still run that.
+        let objects = &site.mirror.objects;
+        let last = objects.tip(&worktree.commit_at_head().await?).await?;
+        if objects.loses_files(&last.tree, tree).await? {
+            return Ok(None);
+        }
         worktree.reset_to(commit).await?;
         worktree.status().await.map(|status| status.is_clean().then_some(worktree))
     };

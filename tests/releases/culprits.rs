@@ -31,7 +31,10 @@ fn release_of(world: &World, count: usize, flags: &str) -> (Job, usize) {
 
 #[test]
 fn one_bad_member_among_sixteen_is_named_in_seven_more_runs_and_the_rest_ship_without_it() {
-    let (world, app) = tested_by("! test -e m11.txt");
+    let (world, app) = tested_by(
+        // Like a compiler, it leaves what it built from a file after that file has gone.
+        "case $PWD in */baselines/*) cp m11.txt built; esac; ! test -e m11.txt -o -e built",
+    );
     let (tester, runs) = release_of(&world, 16, "--repo app");
     assert_eq!(runs, 1 + 7);
     assert_eq!(world.release("rel")["culprits"], json!(["m11"]));

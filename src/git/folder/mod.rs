@@ -83,7 +83,7 @@ impl Folder<'_> {
             return Ok(());
         }
         Err(Error::new(Code::Remote, format!("The folder {} is gone.", self.top.display()))
-            .next("Put it back, or point the repo at its new place with `workspace repo update`."))
+            .next(super::settings::MOVED))
     }
 
     /// Moves the target to what a plain folder holds now, or to a working copy's pristine files.
