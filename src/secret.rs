@@ -3,10 +3,9 @@
 use std::borrow::Cow;
 use std::collections::BTreeSet;
 use std::ops::Range;
-use std::sync::LazyLock;
 
 use aho_corasick::{AhoCorasick, AhoCorasickKind, MatchKind};
-use regex::Regex;
+use regex::regex;
 use serde_json::Value;
 
 use crate::model::Repo;
@@ -47,7 +46,7 @@ impl Redactor {
     /// Where the secrets are, in no order. They may overlap.
     pub fn find(&self, text: &str) -> impl Iterator<Item = Range<usize>> {
         let known = self.known.find_iter(text).map(|it| it.range());
-        known.chain(TOKEN.find_iter(text).map(|it| it.range())).chain(url_credentials(text))
+        known.chain(tokens(text)).chain(url_credentials(text))
     }
 
     pub fn redact_json(&self, value: &mut Value) {
@@ -72,22 +71,15 @@ impl Redactor {
 
 /// A remote's URL, fit to show. Over HTTP the user name goes too, since it is often the token.
 pub fn redact_url(url: &str) -> String {
-    static USER: LazyLock<Regex> =
-        pattern!(r"(?i)^(?:https?://([^/]*|[^/:]*:[0-9]*[^0-9/][^@]*)@|[a-z+]+://[^/:]*:([^/]*)@)");
-    let user = USER.captures(url).and_then(|it| it.get(1).or(it.get(2))).map(|it| it.range());
+    let user =
+        regex!(r"(?i)^(?:https?://([^/]*|[^/:]*:[0-9]*[^0-9/][^@]*)@|[a-z+]+://[^/:]*:([^/]*)@)");
+    let user = user.captures(url).and_then(|it| it.get(1).or(it.get(2))).map(|it| it.range());
     mask(url, user.into_iter().chain(url_credentials(url)).collect()).into_owned()
 }
 
-/// A regex that is compiled at its first use.
-macro_rules! pattern {
-    ($source:expr) => {
-        std::sync::LazyLock::new(|| regex::Regex::new($source).expect("the pattern is valid"))
-    };
-}
-pub(crate) use pattern;
-
-static TOKEN: LazyLock<Regex> = pattern!(
-    r"(?x-u)
+fn tokens(text: &str) -> impl Iterator<Item = Range<usize>> {
+    let forms = regex!(
+        r"(?x-u)
     \b(?: gh[pousr]_\w{30,} | github_pat_\w{30,} | glpat-[\w-]{20,}     # GitHub, GitLab
         | sk-(?:ant|proj|svcacct|admin|or)-[\w-]{20,} | sk-[[:alnum:]]{32,}     # model vendors
         | hf_[[:alnum:]]{34,}
@@ -102,17 +94,19 @@ static TOKEN: LazyLock<Regex> = pattern!(
           (?: (?:[\s+-]|\\[rn])+ (?:[[:alnum:]+/=]+(?:[\s+-]|\\[rn])+){0,2}
               END\ [A-Z\ ]*PRIVATE\ KEY(?:\ BLOCK)?----- )?
         | \s*\z )"
-);
+    );
+    forms.find_iter(text).map(|it| it.range())
+}
 
 fn url_credentials(text: &str) -> impl Iterator<Item = Range<usize>> {
-    static CREDENTIAL: LazyLock<Regex> = pattern!(
+    let credential = regex!(
         r#"(?x)
         ://([[:word:]-]{20,})(?::x-oauth-basic|:)?@
         | ://[^\s/:"'?\#\[]*:([^\s/"'?\#]+)@
         | [?&](?:(?:access_|private_|auth_)?token|api_?key|password|client_secret)
           =([[:word:].~%+-]{12,})"#
     );
-    let found = CREDENTIAL.captures_iter(text).filter_map(|it| it.iter().skip(1).flatten().next());
+    let found = credential.captures_iter(text).filter_map(|it| it.iter().skip(1).flatten().next());
     found.filter(|it| !is_placeholder(it.as_str())).map(|it| it.range())
 }
 
@@ -148,11 +142,11 @@ impl Known {
 
     /// Reads `name=value` and `name: value`, which covers dotenv, INI, TOML, YAML and JSON.
     fn add_file(&mut self, path: &str, text: &str) {
-        static SETTING: LazyLock<Regex> = pattern!(
+        let settings = regex!(
             r#"(?x) ([[:word:].-]+) ["']? [\ \t]* [=:] [\ \t]*
             (?: "((?:[^"\\]|\\.)*)" | '([^']*)' | ([^\s{\[/]\S*|/[^\s/]\S*) )"#
         );
-        for setting in SETTING.captures_iter(text) {
+        for setting in settings.captures_iter(text) {
             let Some(value) = setting.iter().skip(2).flatten().next() else { continue };
             let unlabelled = tools::is_env_file(path) && looks_random(value.as_str());
             if unlabelled || is_credential_name(&setting[1]) {

@@ -122,15 +122,7 @@ fn check_text(name: &str, text: &[u8]) -> Result<()> {
 pub fn lay_out(home: &Home, key: &Key, it: &Attachment, reading: &[u8]) -> Result<PathBuf> {
     let format = image::guess_format(reading).ok().filter(|_| it.kind.is_image());
     let extension = format.map_or("txt", |it| it.extensions_str()[0]);
-    let folder = home.attachments(key);
-    let path = folder.join(format!("{}.{extension}", it.id));
-    let write = || {
-        std::fs::create_dir_all(&folder)?;
-        // By a rename, as another step's agent may be reading it.
-        let draft = tempfile::NamedTempFile::new_in(&folder)?;
-        std::fs::write(&draft, reading)?;
-        draft.persist(&path).map_err(|it| it.error)
-    };
-    write().map_err(|cause| Error::io(format!("write {}", path.display()), cause))?;
-    Ok(path)
+    let path = home.attachments(key).join(format!("{}.{extension}", it.id));
+    // Whole or not at all, as another step's agent may be reading it.
+    crate::git::write(&path, reading).map(|()| path)
 }

@@ -33,23 +33,20 @@ mod platform {
 
     /// Whether this process started `pid`, directly or not.
     fn is_descendant(pid: i32) -> bool {
-        let me = getpid().as_raw_pid();
-        iter::successors(parent(pid), |pid| parent(*pid)).any(|ancestor| ancestor == me)
+        lineage(pid).skip(1).any(|ancestor| ancestor == getpid().as_raw_pid())
     }
 
     /// Whether this daemon started `pid`, or an earlier one of the home did.
     pub fn is_ours(pid: i32, home: &Path) -> bool {
         let home = home.canonicalize().unwrap_or_default();
-        let mut ancestors = iter::successors(parent(pid), |pid| parent(*pid));
-        is_descendant(pid) || ancestors.any(|it| is_keeper(it) && works_in(it, &home))
+        is_descendant(pid) || lineage(pid).skip(1).any(|it| is_keeper(it) && works_in(it, &home))
     }
 
     /// Whether `pid` runs for this process through a launcher, such as `srun`, that has another
     /// program on this machine start it.
     pub fn is_launched(pid: i32) -> bool {
         let is_far_side = |pid: &i32| String::from_utf8_lossy(&words(*pid)).contains(BEGUN);
-        let line = iter::successors(Some(pid), |pid| parent(*pid));
-        line.filter(is_far_side).filter_map(keeper_of).any(is_descendant)
+        lineage(pid).filter(is_far_side).filter_map(keeper_of).any(is_descendant)
     }
 
     fn keeper_of(pid: i32) -> Option<i32> {
@@ -84,8 +81,8 @@ mod platform {
         let is_lost = |session: i32| keepers.contains(&session) && words(session).is_empty();
         let is_stray = |pid: &i32| {
             // A stray may have started this daemon.
-            let line = iter::successors(Some(*pid), |pid| parent(*pid));
-            line.take_while(|it| *it != me)
+            lineage(*pid)
+                .take_while(|it| *it != me)
                 .any(|it| found.contains(&it) || stat(it, 3).is_some_and(is_lost))
         };
         pids().filter(is_stray).filter_map(Pid::from_raw).collect()
@@ -94,9 +91,7 @@ mod platform {
     /// Whether a process has its working folder in or below this one.
     pub fn may_be_in_use(folder: &Path) -> bool {
         let Ok(folder) = folder.canonicalize() else { return true };
-        pids().any(|pid| {
-            fs::read_link(format!("/proc/{pid}/cwd")).is_ok_and(|it| it.starts_with(&folder))
-        })
+        pids().any(|pid| works_in(pid, &folder))
     }
 
     pub fn is_running(pid: Pid) -> bool {
@@ -113,8 +108,9 @@ mod platform {
         names.filter_map(|name| name.to_str()?.parse().ok())
     }
 
-    fn parent(pid: i32) -> Option<i32> {
-        stat(pid, 1)
+    /// A process, its parent, and so on.
+    fn lineage(pid: i32) -> impl Iterator<Item = i32> {
+        iter::successors(Some(pid), |pid| stat(*pid, 1))
     }
 
     /// One of the fields that follow the program's name: state, parent, group, session.

@@ -11,7 +11,7 @@ use tokio::io::{AsyncBufRead, AsyncBufReadExt, AsyncReadExt};
 
 use super::{Launcher, Output, Spec};
 use crate::limits::{KIB, excerpt};
-use crate::model::Pool;
+use crate::model::{Pool, Role};
 use crate::{Code, Error, Result};
 
 pub const BEGUN: &str = "::workspace:begun::";
@@ -20,14 +20,17 @@ pub const ENDED: &str = "::workspace:ended::";
 pub(super) const TRIES: u32 = 3;
 
 #[derive(Clone, Debug)]
-pub struct Prefix(Arc<(Pool, Vec<String>)>);
+pub struct Prefix {
+    role: Role,
+    words: Arc<[String]>,
+}
 
 impl Launcher {
     /// Starts processes through the pool's launcher, if it has one.
     pub fn through(&self, pool: &Pool) -> Result<Self> {
         let words = shell_words::split(pool.launcher.as_deref().unwrap_or_default());
         let words = words.map_err(Error::internal)?;
-        let prefix = (!words.is_empty()).then(|| Prefix(Arc::new((pool.clone(), words))));
+        let prefix = (!words.is_empty()).then(|| Prefix { role: pool.role, words: words.into() });
         Ok(Self { prefix, ..self.clone() })
     }
 
@@ -46,7 +49,7 @@ impl Prefix {
         let script = format!(
             r#"cd "$0" || exit; echo {BEGUN}; "$@"; code=$?; printf '\n%s\n' {ENDED}; exit $code"#
         );
-        let own = self.0.1.iter().map(String::as_str).chain(["/bin/sh", "-c", &script]);
+        let own = self.words.iter().map(String::as_str).chain(["/bin/sh", "-c", &script]);
         let own = own.map(OsString::from).chain([spec.folder.clone().into()]);
         own.chain(spec.words.iter().cloned()).collect()
     }
@@ -60,7 +63,7 @@ impl Prefix {
     }
 
     fn error(&self, what: &str, said: &str) -> Error {
-        let (role, program) = (self.0.0.role, &self.0.1[0]);
+        let (role, program) = (self.role, &self.words[0]);
         let message = format!(
             "The {role} pool's launcher `{program}` {what}.\n{}",
             excerpt(said.trim(), 4 * KIB)

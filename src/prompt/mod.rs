@@ -19,7 +19,7 @@ use crate::process::Environment;
 use crate::provider::{AssignedRepo, Assignment, Extras};
 use crate::store::Reader;
 use crate::work::Scope;
-use crate::{Error, Machine, Result, tools};
+use crate::{Code, Error, Machine, Result, tools};
 
 /// Everything from the database that one run's prompt is made of.
 pub struct Briefing {
@@ -89,12 +89,8 @@ impl Briefing {
                 (None, release.members.clone(), run.map(|run| release.is_green(run)))
             }
         };
+        let prompt = self.render(settings, &repos)?;
         Ok(Assignment {
-            job: job.id,
-            kind: job.kind,
-            attempt: job.attempt,
-            session: job.session.as_ref().map(|it| it.id.clone()),
-            prompt: self.render(settings, &repos)?,
             folder: if repos.len() == 1 { first.path.clone() } else { home.folder(&owner) },
             exclusive: home.folder(&owner),
             requirement: requirement.map(|it| (it.key.clone(), it.title.clone())),
@@ -103,14 +99,14 @@ impl Briefing {
                 .map(|it| (it.plan.id.clone(), it.plan.title.clone())),
             requirements: members,
             tests_passed,
-            environment: environment(machine, settings.repo(&first.name)?, first)?,
-            raw_output: home.raw_output(self.run.id),
+            environment: tools::environment(machine, settings.repo(&first.name)?, &first.path)?,
             extras: Extras {
                 images: self.images(),
                 conversation: self.turn.is_some(),
                 ..Extras::default()
             },
             repos,
+            ..bare_assignment(machine, job, &self.run, prompt)
         })
     }
 
@@ -132,8 +128,7 @@ impl Briefing {
         };
         let mut view = view::of(self, settings, repos)?;
         view["turn"] = self.turn.as_ref().map(Turn::view).into();
-        let text = TEMPLATES.get_template(name).and_then(|it| it.render(Serde(&view)));
-        text.map_err(|cause| Error::internal(format!("The {name} prompt is broken: {cause:#}")))
+        render(name, &view)
     }
 }
 
@@ -144,14 +139,31 @@ fn requirements(scope: &Scope) -> &[Requirement] {
     }
 }
 
-/// Tests that the agent runs itself should meet what the engine's runs meet.
-fn environment(machine: &Machine, repo: &Repo, assigned: &AssignedRepo) -> Result<Environment> {
-    let of_commands = tools::environment(machine, repo, &assigned.path)?;
-    let own = Environment::clone(&machine.environment).with_toolchain(&repo.toolchain);
-    let shared = ["WORKSPACE_PORT", "PYTHONPATH", "PYTHONDONTWRITEBYTECODE"].into_iter();
-    Ok(shared
-        .filter_map(|name| Some((name, of_commands.get(name)?)))
-        .fold(own, |it, (name, value)| it.with(name, value)))
+/// What every job's assignment has, whatever the job is about.
+fn bare_assignment(machine: &Machine, job: &Job, run: &Run, prompt: String) -> Assignment {
+    let folder = machine.home.folder(&job.owner);
+    Assignment {
+        session: job.session.as_ref().map(|it| it.id.clone()),
+        attempt: job.attempt,
+        prompt,
+        environment: Environment::clone(&machine.environment),
+        ..Assignment::new(job.id, job.kind, folder, machine.home.raw_output(run.id))
+    }
+}
+
+/// A real CLI's session already holds the background. A `command` agent may keep nothing.
+fn is_resumed(job: &Job, run: &Run) -> bool {
+    job.session.is_some() && run.provider != Provider::Command
+}
+
+/// Why the job's last answer was refused.
+fn rejection(job: &Job) -> Option<&String> {
+    job.error.as_ref().filter(|it| it.code == Code::InvalidOutput).map(|it| &it.message)
+}
+
+fn render(name: &str, view: &serde_json::Value) -> Result<String> {
+    let text = TEMPLATES.get_template(name).and_then(|it| it.render(Serde(view)));
+    text.map_err(|cause| Error::internal(format!("The {name} prompt is broken: {cause:#}")))
 }
 
 static TEMPLATES: LazyLock<minijinja::Environment<'static>> = LazyLock::new(|| {

@@ -2,12 +2,12 @@
 
 use serde_json::{Value, json};
 
-use super::{Briefing, requirements, scrutiny};
+use super::{Briefing, is_resumed, rejection, requirements, scrutiny};
 use crate::limits::KIB;
 use crate::model::*;
 use crate::provider::AssignedRepo;
 use crate::work::Scope;
-use crate::{Code, Result, git, rules};
+use crate::{Result, git, rules};
 
 /// The most diff text in one prompt. The agent reads the rest with git.
 const DIFF_BYTES: usize = 160 * KIB;
@@ -33,10 +33,9 @@ pub(super) fn of(
     };
     let mut view = json!({
         "kind": job.kind,
-        // A real CLI's session already holds the background. A `command` agent may keep nothing.
-        "resumed": job.session.is_some() && run.provider != Provider::Command,
+        "resumed": is_resumed(job, run),
         "interrupted": job.runs.len() > 1 && job.kind.writes(),
-        "rejected": job.error.as_ref().filter(|it| it.code == Code::InvalidOutput).map(|it| &it.message),
+        "rejected": rejection(job),
         "max_severity": rules::policy_for(settings, policy, all)?.max_severity,
         "repos": repos.collect::<Result<Vec<_>>>()?,
         "requirements": all.iter().map(|it| requirement(briefing, it)).collect::<Vec<_>>(),
@@ -147,13 +146,11 @@ fn repo(
     view["span"] = json!(span);
     let judges =
         matches!(briefing.job.kind, JobKind::StepReview | JobKind::FinalReview | JobKind::Test);
+    view["diff"] = Value::Null;
     if let Some(span) = span.filter(|_| judges) {
         scrutiny::add(&mut view, &briefing.scope, &briefing.job, repo, &assigned.mirror, span)?;
+        view["diff"] = diff(git::diff(&assigned.mirror, span.0, span.1)?, room);
     }
-    view["diff"] = match span.filter(|_| judges) {
-        Some((from, to)) => diff(git::diff(&assigned.mirror, from, to)?, room),
-        None => Value::Null,
-    };
     Ok(view)
 }
 

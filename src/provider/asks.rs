@@ -26,20 +26,16 @@ pub enum Ruling {
 
 #[derive(Default)]
 pub struct Asks {
-    open: HashMap<String, Open>,
+    /// By request. A question has no fingerprint.
+    pub open: HashMap<String, Option<Fingerprint>>,
     /// Kept here because the CLIs' own ways either write settings files or grant a whole pattern.
-    granted: HashSet<Fingerprint>,
+    pub granted: HashSet<Fingerprint>,
 }
 
-enum Open {
-    Permission(Fingerprint),
-    Question,
-}
-
-type Fingerprint = [u8; 32];
+pub type Fingerprint = [u8; 32];
 
 impl Wish<'_> {
-    fn fingerprint(&self) -> Fingerprint {
+    pub fn fingerprint(&self) -> Fingerprint {
         Sha256::new_with_prefix(Sha256::digest(self.tool))
             .chain_update(self.action)
             .finalize()
@@ -48,46 +44,18 @@ impl Wish<'_> {
 }
 
 impl Asks {
-    pub fn waiting(&self) -> impl ExactSizeIterator<Item = &String> {
-        self.open.keys()
-    }
-
-    pub fn is_open(&self, request: &str) -> bool {
-        self.open.contains_key(request)
-    }
-
-    pub fn is_granted(&self, wish: &Wish) -> bool {
-        self.granted.contains(&wish.fingerprint())
-    }
-
-    pub fn open_permission(&mut self, wish: &Wish) {
-        self.open.insert(wish.request.clone(), Open::Permission(wish.fingerprint()));
-    }
-
-    pub fn open_question(&mut self, request: &str) {
-        self.open.insert(request.to_owned(), Open::Question);
-    }
-
-    /// Says whether the request was open.
-    pub fn withdraw(&mut self, request: &str) -> bool {
-        self.open.remove(request).is_some()
-    }
-
     /// Closes the request that `control` answers, and says whether there was one.
     pub fn settle(&mut self, control: &Control) -> bool {
-        let (Control::Permission { request, .. } | Control::Answer { request, .. }) = control
-        else {
-            return false;
+        let (request, decision) = match control {
+            Control::Permission { request, decision, .. } => (request, Some(*decision)),
+            Control::Answer { request, .. } => (request, None),
+            Control::Steer { .. } => return false,
         };
-        match (control, self.open.get(request)) {
-            (Control::Permission { decision, .. }, Some(Open::Permission(fingerprint))) => {
-                if *decision == Permission::GrantSession {
-                    self.granted.insert(*fingerprint);
-                }
-            }
-            (Control::Answer { .. }, Some(Open::Question)) => {}
-            _ => return false,
+        if self.open.get(request).is_none_or(|it| it.is_some() != decision.is_some()) {
+            return false;
         }
-        self.withdraw(request)
+        let wish = self.open.remove(request).flatten();
+        self.granted.extend(wish.filter(|_| decision == Some(Permission::GrantSession)));
+        true
     }
 }

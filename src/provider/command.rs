@@ -2,36 +2,75 @@
 
 use std::time::Duration;
 
-use futures_util::future::BoxFuture;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::asks::{Ruling, Wish};
 use super::program::failure;
 use super::wire::{Incoming, Wire};
-use super::{AgentHealth, Cli, Control, Driver, Launch, Step, Task, text};
+use super::{Control, Driver, Step, Task, text};
 use crate::Code;
 use crate::model::{Permission, RunEnd, RunEventKind, Usage};
 
 pub struct Command;
 
 impl Driver for Command {
-    fn cli(&self) -> Option<Cli> {
-        None
-    }
-
-    fn work<'a>(&self, wire: &'a mut Wire, task: &'a Task<'a>) -> BoxFuture<'a, Step<Value>> {
-        Box::pin(work(wire, task))
-    }
-
-    /// The protocol has only jobs, so all there is to know is that the program exists.
-    fn inspect<'a>(
-        &self,
-        _: &'a mut Wire,
-        _: &'a Launch<'a>,
-        _: &'a mut AgentHealth,
-    ) -> BoxFuture<'a, Step> {
-        Box::pin(async { Ok(()) })
+    async fn work(wire: &mut Wire, task: &Task<'_>) -> Step<Value> {
+        wire.start(&task.launch.spec)?;
+        wire.send(job_line(task));
+        wire.steerable = true;
+        let end = loop {
+            let message = match wire.next().await? {
+                Incoming::Message(message) => message,
+                Incoming::Control(Control::Permission { request, decision, reason }) => {
+                    let id: Value = serde_json::from_str(&request).unwrap_or_default();
+                    let decision = if decision == Permission::Deny { "deny" } else { "grant" };
+                    let mut line = json!({"type": "permission", "id": id, "decision": decision});
+                    if let Some(reason) = reason {
+                        line["reason"] = reason.into();
+                    }
+                    wire.send(line);
+                    continue;
+                }
+                Incoming::Control(Control::Steer { text }) => {
+                    wire.send(json!({"type": "steer", "text": text}));
+                    continue;
+                }
+                // The protocol has no questions in mid-run.
+                Incoming::Control(Control::Answer { .. }) => continue,
+            };
+            match Line::deserialize(&message) {
+                Ok(Line::Session { id }) => wire.session(&id).await,
+                Ok(Line::Message { text }) => wire.say(RunEventKind::Message, &text).await,
+                Ok(Line::Delta { text }) => wire.delta(&text).await,
+                Ok(Line::Usage { input_tokens, output_tokens, cost_usd }) => {
+                    let usage = Usage {
+                        input_tokens: input_tokens.unwrap_or(0),
+                        output_tokens: output_tokens.unwrap_or(0),
+                        cost_usd: cost_usd.filter(|cost| *cost >= 0.0),
+                    };
+                    wire.used(usage).await;
+                }
+                Ok(Line::Permission { id, tool, summary }) => {
+                    let tool = tool.as_deref().unwrap_or("a tool");
+                    let action = summary.as_deref().unwrap_or_default();
+                    // As JSON, so that a number goes back as a number.
+                    let request = id.to_string();
+                    wire.permit(Wish { request, tool, action, why: "" }, Ruling::Ask).await?;
+                }
+                Ok(Line::RateLimited { retry_at }) => {
+                    break Err(RunEnd::RateLimited(text(&retry_at).parse().ok()));
+                }
+                Ok(Line::Result { output: Some(output) }) => break Ok(output),
+                Ok(Line::Result { output: None }) => {
+                    let what = "printed a result with no `output`.";
+                    break Err(failure(task.launch.agent, Code::InvalidOutput, what).into());
+                }
+                Err(_) => wire.say(RunEventKind::Log, &message.to_string()).await,
+            }
+        };
+        wire.let_go(Duration::from_secs(1)).await;
+        end
     }
 }
 
@@ -64,64 +103,6 @@ enum Line {
     Result {
         output: Option<Value>,
     },
-}
-
-async fn work(wire: &mut Wire, task: &Task<'_>) -> Step<Value> {
-    wire.start(&task.launch.spec)?;
-    wire.send(job_line(task));
-    wire.steerable = true;
-    let end = loop {
-        let message = match wire.next().await? {
-            Incoming::Message(message) => message,
-            Incoming::Control(Control::Permission { request, decision, reason }) => {
-                let id: Value = serde_json::from_str(&request).unwrap_or_default();
-                let decision = if decision == Permission::Deny { "deny" } else { "grant" };
-                let mut line = json!({"type": "permission", "id": id, "decision": decision});
-                if let Some(reason) = reason {
-                    line["reason"] = reason.into();
-                }
-                wire.send(line);
-                continue;
-            }
-            Incoming::Control(Control::Steer { text }) => {
-                wire.send(json!({"type": "steer", "text": text}));
-                continue;
-            }
-            // The protocol has no questions in mid-run.
-            Incoming::Control(Control::Answer { .. }) => continue,
-        };
-        match Line::deserialize(&message) {
-            Ok(Line::Session { id }) => wire.session(&id).await,
-            Ok(Line::Message { text }) => wire.say(RunEventKind::Message, &text).await,
-            Ok(Line::Delta { text }) => wire.delta(&text).await,
-            Ok(Line::Usage { input_tokens, output_tokens, cost_usd }) => {
-                let usage = Usage {
-                    input_tokens: input_tokens.unwrap_or(0),
-                    output_tokens: output_tokens.unwrap_or(0),
-                    cost_usd: cost_usd.filter(|cost| *cost >= 0.0),
-                };
-                wire.used(usage).await;
-            }
-            Ok(Line::Permission { id, tool, summary }) => {
-                let tool = tool.as_deref().unwrap_or("a tool");
-                let action = summary.as_deref().unwrap_or_default();
-                // As JSON, so that a number goes back as a number.
-                let request = id.to_string();
-                wire.permit(Wish { request, tool, action, why: "" }, Ruling::Ask).await?;
-            }
-            Ok(Line::RateLimited { retry_at }) => {
-                break Err(RunEnd::RateLimited(text(&retry_at).parse().ok()));
-            }
-            Ok(Line::Result { output: Some(output) }) => break Ok(output),
-            Ok(Line::Result { output: None }) => {
-                let what = "printed a result with no `output`.";
-                break Err(failure(task.launch.agent, Code::InvalidOutput, what).into());
-            }
-            Err(_) => wire.say(RunEventKind::Log, &message.to_string()).await,
-        }
-    };
-    wire.let_go(Duration::from_secs(1)).await;
-    end
 }
 
 fn job_line(Task { assignment: job, launch }: &Task) -> Value {

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use base64::prelude::{BASE64_STANDARD, Engine};
+use image::ImageFormat::{Gif, Jpeg, Png, WebP};
 use serde::Serialize;
 
 use crate::{Error, Result};
@@ -55,15 +56,9 @@ fn read_image(path: &Path) -> Result<Image> {
     let bytes = std::fs::read(path)
         .map_err(|cause| Error::io(format!("read the image {}", path.display()), cause))?;
     // The model APIs refuse a media type that disagrees with the content, so names do not count.
-    let media_type = match bytes[..] {
-        [0x89, b'P', b'N', b'G', ..] => "image/png",
-        [0xff, 0xd8, 0xff, ..] => "image/jpeg",
-        [b'G', b'I', b'F', b'8', ..] => "image/gif",
-        [b'R', b'I', b'F', b'F', _, _, _, _, b'W', b'E', b'B', b'P', ..] => "image/webp",
-        _ => {
-            let message = format!("{} is not a PNG, JPEG, GIF or WebP image.", path.display());
-            return Err(Error::invalid(message).next("Attach it in one of these formats."));
-        }
+    let Ok(format @ (Png | Jpeg | Gif | WebP)) = image::guess_format(&bytes) else {
+        let message = format!("{} is not a PNG, JPEG, GIF or WebP image.", path.display());
+        return Err(Error::invalid(message).next("Attach it in one of these formats."));
     };
-    Ok(Image { media_type, data: BASE64_STANDARD.encode(bytes) })
+    Ok(Image { media_type: format.to_mime_type(), data: BASE64_STANDARD.encode(bytes) })
 }

@@ -23,23 +23,9 @@ async fn play(provider: Provider, script: String) -> RunEnd {
     };
     let command = Some("/bin/sh -c 'exec /bin/cat \"$HOME/script\"'".into());
     let agent = Agent { command, ..Agent::new("fuzzed".parse().unwrap(), provider) };
-    let assignment = Assignment {
-        job: JobId(1),
-        kind: JobKind::Implement,
-        attempt: 1,
-        session: None,
-        prompt: "Build it.".into(),
-        folder: folder.clone(),
-        exclusive: folder.clone(),
-        repos: Vec::new(),
-        requirement: None,
-        step: None,
-        requirements: Vec::new(),
-        tests_passed: None,
-        environment,
-        raw_output: folder.join("raw"),
-        extras: Extras::default(),
-    };
+    let assignment =
+        Assignment::new(JobId(1), JobKind::Implement, folder.clone(), folder.join("raw"));
+    let assignment = Assignment { prompt: "Build it.".into(), environment, ..assignment };
     let ((signals, mut heard), (_controls, inbox)) = (mpsc::channel(8), mpsc::unbounded_channel());
     let listen = async {
         let mut total = Usage::default();

@@ -14,14 +14,15 @@ mod placeholders;
 mod program;
 mod raw_output;
 mod reading;
+mod rpc;
 mod schema;
+mod scratch;
 mod wire;
 
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use futures_util::future::BoxFuture;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use tokio::sync::mpsc;
@@ -29,14 +30,16 @@ use tokio_util::sync::CancellationToken;
 use utoipa::ToSchema;
 
 use crate::model::{
-    Agent, JobId, JobKind, Key, Permission, Provider, RepoName, RunEnd, RunEventKind, Subject,
-    Usage,
+    Agent, JobId, JobKind, Key, Permission, Provider, RepoName, RunEnd, RunEventKind, Sandbox,
+    Subject, Usage,
 };
 use crate::process::{Environment, Spec};
 use crate::{Code, Error, Machine, Result};
 pub use extras::{Extras, McpServer};
 pub use program::locate;
 use raw_output::RawOutput;
+use scratch::Scratch;
+pub(crate) use scratch::abandoned_scratch;
 use wire::Wire;
 
 /// Everything that one run of a job needs.
@@ -65,6 +68,29 @@ pub struct Assignment {
     pub environment: Environment,
     pub raw_output: PathBuf,
     pub extras: Extras,
+}
+
+impl Assignment {
+    /// A first attempt that has `folder` to itself, and as yet no prompt, repo or variable.
+    pub fn new(job: JobId, kind: JobKind, folder: PathBuf, raw_output: PathBuf) -> Self {
+        Self {
+            job,
+            kind,
+            attempt: 1,
+            session: None,
+            prompt: String::new(),
+            exclusive: folder.clone(),
+            folder,
+            repos: Vec::new(),
+            requirement: None,
+            step: None,
+            requirements: Vec::new(),
+            tests_passed: None,
+            environment: Environment::default(),
+            raw_output,
+            extras: Extras::default(),
+        }
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -128,32 +154,48 @@ impl AgentHealth {
     pub fn usable(&self) -> bool {
         self.problem.as_ref().is_none_or(|problem| problem.code == Code::Sandbox)
     }
+
+    /// Ends the check of a CLI with what is wrong with its sign-in, or else with its sandbox.
+    fn conclude(
+        &mut self,
+        agent: &Agent,
+        signed_out: Option<&str>,
+        sandbox: Option<Error>,
+    ) -> Step {
+        self.sandboxed = sandbox.is_none() && agent.sandbox != Sandbox::FullAccess;
+        let problem = signed_out.map(|cause| program::signed_out(agent, cause)).or(sandbox);
+        problem.map_or(Ok(()), |problem| Err(problem.into()))
+    }
 }
 
 /// The protocol of one kind of agent program.
-trait Driver: Sync {
+trait Driver {
     /// The provider's own program, if it has one.
-    fn cli(&self) -> Option<Cli>;
+    const CLI: Option<Cli> = None;
 
     /// Starts the agent on `wire`, and talks to it until it has the job's output.
-    fn work<'a>(&self, wire: &'a mut Wire, task: &'a Task<'a>) -> BoxFuture<'a, Step<Value>>;
+    async fn work(wire: &mut Wire, task: &Task<'_>) -> Step<Value>;
 
     /// Fills in what it can learn without a model request, and fails with the problem.
-    fn inspect<'a>(
-        &self,
-        wire: &'a mut Wire,
-        launch: &'a Launch<'a>,
-        health: &'a mut AgentHealth,
-    ) -> BoxFuture<'a, Step>;
+    async fn inspect(_: &mut Wire, _: &Launch<'_>, _: &mut AgentHealth) -> Step {
+        Ok(())
+    }
 }
 
-fn driver(provider: Provider) -> &'static dyn Driver {
-    match provider {
-        Provider::Codex => &codex::Codex,
-        Provider::Claude => &claude::Claude,
-        Provider::Acp => &acp::Acp,
-        Provider::Command => &command::Command,
-    }
+/// An item of the provider's [`Driver`].
+macro_rules! driver {
+    ($provider:expr, $($item:tt)+) => {
+        match $provider {
+            Provider::Codex => codex::Codex::$($item)+,
+            Provider::Claude => claude::Claude::$($item)+,
+            Provider::Acp => acp::Acp::$($item)+,
+            Provider::Command => command::Command::$($item)+,
+        }
+    };
+}
+
+fn cli(provider: Provider) -> Option<Cli> {
+    driver!(provider, CLI)
 }
 
 #[derive(Clone, Copy)]
@@ -233,7 +275,7 @@ impl Launch<'_> {
 
     /// The temp folder of the agent's commands. The machine's own may hold other worktrees.
     fn temp(&self) -> PathBuf {
-        self.scratch.join(program::TEMP)
+        self.scratch.join(scratch::TEMP)
     }
 }
 
@@ -247,7 +289,6 @@ pub async fn run(
     cancel: CancellationToken,
 ) -> RunEnd {
     let Assignment { environment, folder, exclusive, raw_output, .. } = &assignment;
-    let driver = driver(agent.provider);
     let prepared = async {
         let spec = Spec {
             words: program::words(machine, agent, environment, folder).await?,
@@ -255,18 +296,14 @@ pub async fn run(
             environment: environment.clone(),
             exclusive: Some(exclusive.clone()),
         };
-        Ok((
-            spec,
-            program::Scratch::new(machine, environment).await?,
-            RawOutput::create(raw_output).await?,
-        ))
+        Ok((spec, Scratch::new(machine, environment).await?, RawOutput::create(raw_output).await?))
     };
     let (spec, scratch, raw_output) = match prepared.await {
         Ok(prepared) => prepared,
         Err(error) => return RunEnd::Failed(error),
     };
     let sweep = || async {
-        if driver.cli().is_some() {
+        if cli(agent.provider).is_some() {
             placeholders::sweep(&assignment).await;
         }
     };
@@ -276,11 +313,11 @@ pub async fn run(
     let mut wire = Wire::new(machine, agent, signals, controls, Some(raw_output));
     sweep().await;
     let worked = cancel.run_until_cancelled(async {
-        let output = driver.work(&mut wire, &task).await;
+        let output = driver!(agent.provider, work(&mut wire, &task).await);
         wire.withdraw_all().await;
         output
     });
-    let end = match worked.await {
+    let end = match Box::pin(worked).await {
         Some(Ok(output)) => RunEnd::Output(output),
         Some(Err(end)) => end,
         None => RunEnd::Interrupted,
@@ -311,20 +348,19 @@ async fn inspect(
     const PATIENCE: Duration = Duration::from_secs(60);
     let words = program::words(machine, agent, environment, machine.home.root()).await?;
     health.installed = true;
-    let scratch = program::Scratch::new(machine, environment).await?;
+    let scratch = Scratch::new(machine, environment).await?;
     let folder = scratch.path().to_owned();
     let spec = Spec { words, folder, environment: environment.clone(), exclusive: None };
     let launch = Launch { agent, spec, scratch: scratch.path() };
     let mut wire = Wire::new(machine, agent, mpsc::channel(1).0, mpsc::unbounded_channel().1, None);
-    let driver = driver(agent.provider);
     let inspected = tokio::time::timeout(PATIENCE, async {
-        if driver.cli().is_some() {
+        if cli(agent.provider).is_some() {
             health.version =
                 program::version(&wire.output(&launch.spec_with(["--version"])).await?);
         }
-        driver.inspect(&mut wire, &launch, health).await
+        driver!(agent.provider, inspect(&mut wire, &launch, health).await)
     });
-    let inspected = inspected.await.unwrap_or_else(|_| {
+    let inspected = Box::pin(inspected).await.unwrap_or_else(|_| {
         let message = format!("Agent `{}` did not answer within a minute.", agent.name);
         Err(Error::new(Code::Timeout, message).next("Start its program in a terminal.").into())
     });

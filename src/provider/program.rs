@@ -1,15 +1,13 @@
-//! Finding an agent's program, giving it a folder of its own, and wording what is wrong with it.
+//! Finding an agent's program, and wording what is wrong with it.
 
 use std::ffi::OsString;
-use std::fs::{self, Permissions};
+use std::fs;
 use std::io::Read;
-use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
-use tempfile::TempDir;
 use tokio::task::spawn_blocking;
 
-use super::driver;
+use super::cli;
 use crate::limits::{KIB, excerpt};
 use crate::model::{Agent, Provider};
 use crate::process::{Environment, Output};
@@ -17,7 +15,7 @@ use crate::{Code, Error, Machine, Result};
 
 /// The absolute path of the provider's own CLI on that environment's `PATH`.
 pub fn locate(provider: Provider, environment: &Environment) -> Option<PathBuf> {
-    find(driver(provider).cli()?.program, environment, Path::new("/"))
+    find(cli(provider)?.program, environment, Path::new("/"))
 }
 
 pub(super) fn find(program: &str, environment: &Environment, folder: &Path) -> Option<PathBuf> {
@@ -34,7 +32,7 @@ pub(super) async fn words(
     environment: &Environment,
     folder: &Path,
 ) -> Result<Vec<OsString>> {
-    let default = driver(agent.provider).cli().map(|cli| cli.program);
+    let default = cli(agent.provider).map(|cli| cli.program);
     let words = shell_words::split(agent.command.as_deref().or(default).unwrap_or_default())
         .map_err(|cause| not_installed(agent, &format!("its command is not valid: {cause}")))?;
     let Some((program, arguments)) = words.split_first() else {
@@ -78,7 +76,7 @@ pub(super) fn version(output: &Output) -> Option<String> {
 pub(super) fn not_installed(agent: &Agent, cause: &str) -> Error {
     let name = &agent.name;
     let update = format!("workspace agent update {name} --command /path/to/program");
-    let next = match driver(agent.provider).cli() {
+    let next = match cli(agent.provider) {
         Some(cli) => format!(
             "Install it with `npm install -g {}` and run `workspace daemon restart` in a terminal \
              where `{}` works, or run `{update}`.",
@@ -90,7 +88,7 @@ pub(super) fn not_installed(agent: &Agent, cause: &str) -> Error {
 }
 
 pub(super) fn signed_out(agent: &Agent, cause: &str) -> Error {
-    let how = driver(agent.provider).cli().map_or("", |cli| cli.sign_in);
+    let how = cli(agent.provider).map_or("", |cli| cli.sign_in);
     failure(agent, Code::SignIn, &format!("is not signed in: {cause}")).next(format!(
         "Run `{how}`. If you use a key in a variable, set it and run `workspace daemon restart`."
     ))
@@ -103,40 +101,13 @@ pub(super) fn failure(agent: &Agent, code: Code, what: &str) -> Error {
         .next(format!("workspace agent health {}", agent.name))
 }
 
-/// The part of a [`Scratch`] that the agent's commands may write.
-pub(super) const TEMP: &str = "tmp";
+pub(super) fn unbillable(agent: &Agent, cause: &str) -> Error {
+    let how = cli(agent.provider).map_or("", |cli| cli.sign_in);
+    failure(agent, Code::SignIn, &format!("cannot be billed: {cause}"))
+        .next(format!("Add credit or raise the account's limit, or run `{how}` for another one."))
+}
 
-/// Lies in the machine's temp folder, because a home can be too deep for the CLIs' sockets.
-/// A run that goes through a launcher may share only the home's work folder with us.
-pub(super) struct Scratch(TempDir);
-
-impl Scratch {
-    pub async fn new(machine: &Machine, environment: &Environment) -> Result<Self> {
-        let parent = environment.get("TMPDIR").map(PathBuf::from).filter(|it| it.is_absolute());
-        let shared = machine.launcher.prefix().map(|_| machine.home.shared_temp());
-        let parent = shared.or(parent).unwrap_or_else(|| "/tmp".into());
-        spawn_blocking(move || {
-            let create = || {
-                fs::create_dir_all(&parent)?;
-                let folder = tempfile::Builder::new()
-                    .prefix("workspace-")
-                    .permissions(Permissions::from_mode(0o700))
-                    .tempdir_in(parent.canonicalize()?)?;
-                fs::create_dir(folder.path().join(TEMP))?;
-                std::io::Result::Ok(Self(folder))
-            };
-            create().map_err(|it| Error::io(format!("make a folder in {}", parent.display()), it))
-        })
-        .await?
-    }
-
-    pub fn path(&self) -> &Path {
-        self.0.path()
-    }
-
-    pub async fn remove(self) {
-        if let Ok(Err(cause)) = spawn_blocking(|| self.0.close()).await {
-            tracing::warn!(%cause, "could not remove a run's temp folder");
-        }
-    }
+pub(super) fn no_model(agent: &Agent, cause: &str) -> Error {
+    failure(agent, Code::NoAgent, &format!("cannot use its model: {cause}"))
+        .next(format!("workspace agent update {} --model MODEL", agent.name))
 }

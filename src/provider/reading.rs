@@ -17,6 +17,8 @@ pub fn only_reads(script: &str, folder: &Path, roots: &[PathBuf]) -> bool {
         let Ok(words) = shell_words::split(command) else { return false };
         let words: Vec<&str> = words.iter().map(String::as_str).collect();
         match words[..] {
+            // The environment of the CLI, with its key, can be read there.
+            _ if words.iter().any(|it| it.split('/').skip(1).any(|part| part == "proc")) => false,
             [
                 "/bin/bash" | "/usr/bin/bash" | "/bin/zsh" | "/usr/bin/zsh" | "/bin/sh",
                 "-c",
@@ -66,10 +68,6 @@ fn git(words: &[&str]) -> bool {
 
 fn program(words: &[&str]) -> bool {
     let Some((program, arguments)) = words.split_first() else { return false };
-    // The environment of the CLI, with its key, can be read there.
-    if arguments.iter().any(|it| it.split('/').skip(1).any(|part| part == "proc")) {
-        return false;
-    }
     match (*program, arguments) {
         ("cat" | "ls" | "head" | "tail" | "wc" | "nl" | "pwd" | "echo", _) => true,
         ("grep", _) => {
@@ -123,6 +121,7 @@ mod tests {
             "cat \"`rm a`\"",
             "cat 'a",
             "cat /proc/1/environ",
+            "git diff --text README.md /proc/1/environ",
             "A=1 cat a",
             "git diff *",
             "git diff --output=a",

@@ -8,7 +8,7 @@ use serde_json::Value;
 use tokio::sync::mpsc;
 use tokio::time::{Instant, sleep_until, timeout};
 
-use super::asks::{Asks, Ruling, Wish};
+use super::asks::{Asks, Fingerprint, Ruling, Wish};
 use super::pipes::{Printed, Process};
 use super::program::{failure, not_installed};
 use super::raw_output::RawOutput;
@@ -275,16 +275,14 @@ impl Wire {
     pub async fn permit(&mut self, wish: Wish<'_>, ruling: Ruling) -> Step {
         let (decision, reason) = match ruling {
             Ruling::Deny(reason) => (Permission::Deny, Some(reason.to_owned())),
-            Ruling::Ask if !self.asks.is_granted(&wish) => {
-                self.check_new(&wish.request)?;
-                self.asks.open_permission(&wish);
+            Ruling::Ask if !self.asks.granted.contains(&wish.fingerprint()) => {
+                let fingerprint = Some(wish.fingerprint());
                 let summary = format!("{}\n\n{}", wish.action, excerpt(wish.why, KIB));
                 let subject = Subject::ProviderPermission {
                     tool: excerpt(wish.tool, KIB),
                     summary: excerpt(summary.trim(), TEXT_BYTES),
                 };
-                self.signal(Signal::Ask { request: wish.request, subject }).await;
-                return Ok(());
+                return self.open(wish.request, fingerprint, subject).await;
             }
             Ruling::Grant | Ruling::Ask => (Permission::Grant, None),
         };
@@ -293,37 +291,36 @@ impl Wire {
     }
 
     pub async fn ask(&mut self, request: String, questions: Vec<Question>) -> Step {
-        self.check_new(&request)?;
-        self.asks.open_question(&request);
-        let subject = Subject::RequirementClarification { questions };
+        self.open(request, None, Subject::RequirementClarification { questions }).await
+    }
+
+    async fn open(&mut self, request: String, wish: Option<Fingerprint>, subject: Subject) -> Step {
+        if self.asks.open.contains_key(&request) || request.len() > ID_BYTES {
+            return Err(self.failed("made a request whose id is in use or too long.").into());
+        }
+        if self.asks.open.len() >= OPEN_ASKS {
+            let what =
+                format!("made more than {OPEN_ASKS} requests without waiting for an answer.");
+            return Err(self.failed(&what).into());
+        }
+        self.asks.open.insert(request.clone(), wish);
         self.signal(Signal::Ask { request, subject }).await;
         Ok(())
     }
 
-    fn check_new(&self, request: &str) -> Step {
-        let fault = if self.asks.is_open(request) || request.len() > ID_BYTES {
-            "made a request whose id is in use or too long.".into()
-        } else if self.asks.waiting().len() >= OPEN_ASKS {
-            format!("made more than {OPEN_ASKS} requests without waiting for an answer.")
-        } else {
-            return Ok(());
-        };
-        Err(self.failed(&fault).into())
-    }
-
     pub fn is_waiting(&self) -> bool {
-        self.asks.waiting().len() > 0
+        !self.asks.open.is_empty()
     }
 
     pub async fn withdraw(&mut self, request: String) {
-        if self.asks.withdraw(&request) {
+        if self.asks.open.remove(&request).is_some() {
             self.signal(Signal::Withdrawn { request }).await;
         }
     }
 
     pub async fn withdraw_all(&mut self) {
-        for request in self.asks.waiting().cloned().collect::<Vec<_>>() {
-            self.withdraw(request).await;
+        for request in std::mem::take(&mut self.asks.open).into_keys() {
+            self.signal(Signal::Withdrawn { request }).await;
         }
     }
 

@@ -1,4 +1,4 @@
-//! The variables that a repo's commands get.
+//! The variables of all that works in a worktree: the repo's commands, and agents with theirs.
 
 use std::env::{join_paths, split_paths};
 use std::path::{Path, PathBuf};
@@ -16,11 +16,9 @@ const SHARED_OUTPUT: [&str; 3] =
 pub fn environment(machine: &Machine, repo: &Repo, worktree: &Path) -> Result<Environment> {
     let environment = Environment::clone(&machine.environment)
         .with_toolchain(&repo.toolchain)
-        .without_model_keys()
         .without(|name| SHARED_OUTPUT.contains(&name))
         // A Cargo config can share it too. Cargo fills in the braces.
         .with("CARGO_BUILD_BUILD_DIR", "{workspace-root}/target")
-        .with("CI", "true")
         .with("WORKSPACE_PORT", ports::reserve(worktree)?.to_string())
         // Python takes an edit that keeps a file's size and second for no edit.
         .with("PYTHONDONTWRITEBYTECODE", "1");

@@ -1,22 +1,19 @@
 //! A command's output, made fit to store and to show.
 
-use std::sync::LazyLock;
-
-use regex::Regex;
+use regex::regex;
 
 use crate::limits::{EXCERPT_BYTES, cut_mark, excerpt};
 use crate::model::Verdict;
-use crate::secret::pattern;
 
 /// The text that a terminal would be left with, and nothing that a terminal would obey.
 pub fn plain(text: &str) -> String {
-    static CONTROL: LazyLock<Regex> = pattern!(
+    let control = regex!(
         r"(?x) \x1b \[ [0-?]* [\x20-/]* [@-~]
         | \x1b \] [^\x07\x1b\n]* (?:\x07|\x1b\\)
         | \x1b [\x20-/]* [0-~]
         | [\p{Cc}--[\t\n\r\x1b]]+ | \x1b"
     );
-    let text = CONTROL.replace_all(text, "");
+    let text = control.replace_all(text, "");
     let mut plain = String::with_capacity(text.len());
     for line in text.lines() {
         // A progress bar draws its line again after each carriage return.
@@ -27,7 +24,7 @@ pub fn plain(text: &str) -> String {
 
 /// Cuts the output to its start, its end and, after a failure, the failures between them.
 pub fn shorten(text: &str, verdict: Verdict) -> String {
-    static FAILURE: LazyLock<Regex> = pattern!(
+    let failures = regex!(
         r"(?mx) ^\ *(?: ----\ .+\ stdout\ ---- | error(?:\[E\d+\])?: | thread\ '.+\ panicked
             | =+\ (?:FAILURES|ERRORS)\ = | E\ {3} | (?:FAIL|ERROR)[:\ ] | Traceback\ \(
             | ---\ FAIL: | panic: | ●\ [^C] | not\ ok\  | ✖ | \[ERROR\] )"
@@ -43,7 +40,7 @@ pub fn shorten(text: &str, verdict: Verdict) -> String {
     let end = text.ceil_char_boundary(text.len() - tail);
     let mut done = text.floor_char_boundary(head);
     let mut kept = text[..done].to_owned();
-    for failure in FAILURE.find_iter(&text[..end]) {
+    for failure in failures.find_iter(&text[..end]) {
         let from = text.floor_char_boundary(failure.start().saturating_sub(BEFORE)).max(done);
         let to = text.floor_char_boundary(failure.start() + AFTER).clamp(done, end);
         if kept.len() + (to - from) + tail > EXCERPT_BYTES {

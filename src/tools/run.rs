@@ -35,7 +35,8 @@ pub async fn run(
     let owned = (machine.clone(), repo.clone(), worktree.to_owned());
     let (environment, places, redactor, reports) = spawn_blocking(move || {
         let (machine, repo, worktree) = &owned;
-        let environment = environment(machine, repo, worktree)?;
+        let environment =
+            environment(machine, repo, worktree)?.without_model_keys().with("CI", "true");
         let places = writable::places(machine, repo, worktree, &environment, purpose);
         let redactor = Redactor::for_repo(machine, repo);
         Ok::<_, Error>((environment, places, redactor, junit::Watch::start(worktree)))

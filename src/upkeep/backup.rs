@@ -49,10 +49,15 @@ pub async fn backup(machine: &Machine, to: Option<PathBuf>) -> Result<Backup> {
         if !mirror.exists().await {
             continue;
         }
-        let refs = mirror.own_refs().await?;
+        let blame = |cause: Error| {
+            let message = format!("Repo `{}`: {cause}", repo.name);
+            Error { message, ..cause }.entity("repo", &repo.name)
+        };
+        let refs = mirror.own_refs().await.map_err(blame)?;
         let names = refs.keys().filter_map(|name| name.strip_prefix("refs/heads/"));
         branches.extend(names.map(|branch| format!("{}:{branch}", repo.name)));
-        let pack = mirror.pack(refs.values().cloned().collect(), scratch(machine)?).await?;
+        let pack = mirror.pack(refs.values().cloned().collect(), scratch(machine)?).await;
+        let pack = pack.map_err(blame)?;
         archive = blocking(move || archive.add(&repo.name, &refs, pack).map(|()| archive)).await?;
     }
     blocking(move || {

@@ -2,15 +2,17 @@
 
 use std::collections::HashSet;
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
+use super::{WORKTREE_GROUPS, listed};
 use crate::git::{Mirror, blocking, entries, remove_all};
 use crate::limits::MIB;
 use crate::model::*;
+use crate::provider::abandoned_scratch;
 use crate::store::Store;
 use crate::work::{self, Context};
 use crate::{Code, Machine, Result};
@@ -44,8 +46,18 @@ impl Sweep {
         Self { dry_run, ..Self::default() }
     }
 
-    /// Transcripts and raw output past their retention. This part also runs by itself.
+    /// The temp folders that a crash left, and transcripts and raw output past their retention.
+    /// This part also runs by itself.
     pub async fn records(&mut self, machine: &Machine, store: &Store) -> Result<()> {
+        let home = machine.home.clone();
+        for (folder, record) in blocking(move || Ok(abandoned_scratch(&home))).await? {
+            let removal = async {
+                remove_all(folder.clone()).await?;
+                remove_all(record).await
+            };
+            self.remove(&folder, removal).await?;
+        }
+
         // Listed first: a run that starts later has no file among these.
         let folder = machine.home.raw_output(RunId(0)).with_file_name("");
         let files = blocking(move || Ok(raw_outputs(&folder))).await?;
@@ -83,7 +95,7 @@ impl Sweep {
     /// What closed requirements and releases left, and the caches of repos that nothing uses.
     pub async fn folders(&mut self, context: &Context, store: &Store) -> Result<()> {
         let work = context.machine.home.root().join("work");
-        for group in ["requirements", "steps", "releases", "attachments"] {
+        for group in WORKTREE_GROUPS.into_iter().chain(["attachments"]) {
             for folder in listed(work.join(group)).await? {
                 let name = folder.file_name().unwrap_or_default().to_string_lossy();
                 let key = name.split('+').next().unwrap_or_default().parse::<Key>();
@@ -163,12 +175,6 @@ impl Sweep {
             self.removed.push(Freed { what, bytes: sizes.iter().sum() });
         }
     }
-}
-
-async fn listed(folder: PathBuf) -> Result<Vec<PathBuf>> {
-    let mut paths: Vec<_> = blocking(move || Ok(entries(&folder).collect())).await?;
-    paths.sort();
-    Ok(paths)
 }
 
 /// With their sizes, newest first.

@@ -8,8 +8,8 @@ use std::path::{Path, PathBuf};
 use serde::Serialize;
 
 use super::backup::{backup, scratch};
+use super::{WORKTREE_GROUPS, listed};
 use crate::git::{Mirror, blocking, remove_all};
-use crate::model::Repo;
 use crate::store::{self, Archive, Refs, Store, backup_path};
 use crate::{Code, Error, Machine, Result, process, work};
 
@@ -17,7 +17,7 @@ use crate::{Code, Error, Machine, Result, process, work};
 pub struct Restored {
     /// The state that it replaced.
     pub saved: Option<String>,
-    /// Where the files are of the worktrees that do not fit the backup.
+    /// Where the worktrees and mirrors are that do not fit the backup.
     pub set_aside: Vec<String>,
     /// The repos whose branches could not be put back.
     pub problems: Vec<Error>,
@@ -38,111 +38,144 @@ pub async fn check(machine: &Machine, backup: PathBuf) -> Result<Checked> {
 
 /// The caller holds the home's lock.
 pub async fn restore(machine: &Machine, Checked(mut archive): Checked) -> Result<Restored> {
-    process::end_strays(machine.home.root().into()).await;
-    let mut restored = Restored { saved: save_current(machine).await?, ..Restored::default() };
-    let name = store::backup_name("restore");
-    let aside = machine.home.root().join("kept").join(name.trim_end_matches(".db"));
+    let home = &machine.home;
+    process::end_strays(home.root().into()).await;
+    let work = home.root().join("work");
+    let kept = home.root().join("kept").join(store::backup_name("restore").trim_end_matches(".db"));
+    let mut aside = Aside { work: work.clone(), kept, paths: Vec::new() };
+    let saved = save_current(machine, &mut aside).await?;
+
+    let mut repos = Vec::new();
     for repo in archive.repos()? {
-        let (name, file) = (repo.name.clone(), scratch(machine)?);
-        let (refs, pack);
-        (archive, refs, pack) = blocking(move || {
-            archive.copy_pack(&name, &file)?;
-            let refs = archive.refs(&name)?;
-            Ok((archive, refs, file))
-        })
-        .await?;
-        if (!refs.is_empty() || Mirror::new(machine, &repo).exists().await)
-            && let Err(problem) =
-                put_back(machine, &repo, &refs, pack, &aside, &mut restored.set_aside).await
-        {
-            let message = format!("The branches of `{}` were not restored. {problem}", repo.name);
-            let next = "Mend that, then restore the same backup again.";
-            restored.problems.push(Error { message, ..problem }.next(next));
+        repos.push((Mirror::new(machine, &repo), archive.refs(&repo.name)?));
+    }
+    // A repo that was added since the backup could be added again, and find its old branches.
+    for path in listed(home.mirrors()).await? {
+        if repos.iter().all(|(mirror, _)| mirror.path() != path) {
+            aside.take(&path)?;
         }
     }
-    let database = machine.home.database();
+    for group in WORKTREE_GROUPS {
+        for folder in listed(work.join(group)).await? {
+            clear(&folder, &repos, &mut aside).await?;
+        }
+    }
+    // They hold nobody's work, and may belong to a mirror that has gone.
+    remove_all(work.join("baselines")).await?;
+
+    let mut problems = Vec::new();
+    for (mirror, refs) in &repos {
+        let (name, file) = (mirror.name().clone(), scratch(machine)?);
+        let copy = move || archive.copy_pack(&name, &file).map(|()| (archive, file));
+        let pack;
+        (archive, pack) = blocking(copy).await?;
+        if let Err(problem) = put_back(mirror, refs, pack).await {
+            let message =
+                format!("The branches of `{}` were not restored. {problem}", mirror.name());
+            let next = "Mend that, then restore the same backup again.";
+            problems.push(Error { message, ..problem }.next(next));
+        }
+    }
+    let database = home.database();
     blocking(move || archive.install(&database)).await?;
-    Ok(restored)
+    Ok(Restored { saved, set_aside: aside.paths, problems })
 }
 
-/// As a backup. A database that this version cannot read is moved away as it is.
-async fn save_current(machine: &Machine) -> Result<Option<String>> {
+/// As a backup. A database or a mirror that cannot be read is moved away as it is.
+async fn save_current(machine: &Machine, aside: &mut Aside) -> Result<Option<String>> {
     let database = machine.home.database();
     if !database.exists() {
         return Ok(None);
     }
-    let (path, file) = (backup_path(&database, "before-restore")?, database.clone());
-    let saved = async {
-        blocking(move || Store::open(&file, Default::default()).map(drop)).await?;
-        backup(machine, Some(path.clone())).await
-    };
-    match saved.await {
-        Ok(_) => {}
-        Err(cause) if cause.code == Code::Database => {
-            for (from, to) in store::files(&database).iter().zip(&store::files(&path)) {
-                if from.exists() {
-                    move_to(from, to)?;
-                }
+    let path = backup_path(&database, "before-restore")?;
+    loop {
+        let saved = async {
+            let file = database.clone();
+            blocking(move || Store::open(&file, Default::default()).map(drop)).await?;
+            backup(machine, Some(path.clone())).await
+        };
+        let Err(cause) = saved.await else { break };
+        match (cause.code, cause.entity.as_deref().and_then(|it| it.strip_prefix("repo:"))) {
+            (Code::Git, Some(repo)) => {
+                aside.take(&machine.home.mirror(&repo.parse()?)).map(drop)?
             }
+            (Code::Database, _) => {
+                let files = store::files(&database).into_iter().zip(store::files(&path));
+                files.filter(|it| it.0.exists()).try_for_each(|(from, to)| move_to(&from, &to))?;
+                break;
+            }
+            _ => return Err(cause),
         }
-        Err(cause) => return Err(cause),
     }
     Ok(Some(path.display().to_string()))
 }
 
-async fn put_back(
-    machine: &Machine,
-    repo: &Repo,
-    refs: &Refs,
-    pack: fs::File,
-    aside: &Path,
-    set_aside: &mut Vec<String>,
-) -> Result<()> {
-    let mirror = Mirror::new(machine, repo);
+/// Leaves in an owner's folder only the worktrees that stand where the backup has their branch.
+async fn clear(folder: &Path, repos: &[(Mirror, Refs)], aside: &mut Aside) -> Result<()> {
+    process::vacated(folder.into()).await?;
+    for path in listed(folder.into()).await? {
+        let repo = repos.iter().find(|(mirror, _)| path.ends_with(mirror.name().as_str()));
+        let fits = async {
+            let (mirror, refs) = repo?;
+            let head = mirror.worktree(&path).await.ok()??.head().await.ok()?;
+            Some(*refs.get(&head.branch?)? == head.commit?)
+        };
+        if fits.await != Some(true) {
+            // This link would soon name the git data of the worktree that takes its place.
+            let _ = fs::remove_file(aside.take(&path)?.join(".git"));
+            if let Some((mirror, _)) = repo {
+                mirror.remove_worktree(&path).await?;
+            }
+        }
+    }
+    // Only if it is empty.
+    let _ = fs::remove_dir(folder);
+    Ok(())
+}
+
+async fn put_back(mirror: &Mirror, refs: &Refs, pack: fs::File) -> Result<()> {
+    if refs.is_empty() && !mirror.exists().await {
+        return Ok(());
+    }
     // A mirror that is there may hold all that the pack builds on, even if its source is away.
-    if let Err(cause) = work::repo::sync(machine, repo).await
+    if let Err(cause) = work::repo::sync(mirror.machine(), mirror.repo()).await
         && !mirror.exists().await
     {
         return Err(cause);
     }
     mirror.unpack(refs.values().cloned().collect(), pack).await?;
 
-    let (now, root) = (mirror.own_refs().await?, machine.home.root().join("work"));
-    for path in mirror.worktree_paths().await? {
-        let Ok(place) = path.strip_prefix(&root) else { continue };
-        if path == machine.home.baseline(&repo.name) {
-            continue;
-        }
-        process::vacated(path.parent().unwrap_or(&path).into()).await?;
-        let Some(worktree) = mirror.worktree(&path).await? else { continue };
-        let head = worktree.head().await?;
-        if head
-            .branch
-            .is_some_and(|it| refs.get(&it).is_some_and(|it| head.commit.as_ref() == Some(it)))
-        {
-            continue;
-        }
-        let to = aside.join(place);
-        move_to(&path, &to)?;
-        // It would soon name the git data of the worktree that takes this one's place.
-        remove_all(to.join(".git")).await?;
-        mirror.remove_worktree(&path).await?;
-        set_aside.push(to.display().to_string());
-    }
-    // A step's branch goes by a number that the restored requirement will give out again.
-    for (name, commit) in &now {
-        if name.starts_with("refs/heads/step/") && !refs.contains_key(name) {
-            mirror.save("restore", commit).await?;
-            mirror.objects.delete(name).await?;
+    // Keys and step numbers are given out again, so no later ref may keep its name. Nor may a later
+    // push count as ours to overwrite: it can hold a person's commits.
+    let now = mirror.own_refs().await?;
+    for (name, commit) in now.iter().filter(|(name, commit)| refs.get(*name) != Some(commit)) {
+        if !name.starts_with("refs/workspace/saved/") {
+            mirror.save(&name.replacen("refs", "restore", 1), commit).await?;
+            if !refs.contains_key(name) && !name.starts_with("refs/remotes/") {
+                mirror.objects.delete(name).await?;
+            }
         }
     }
     for (name, commit) in refs.iter().filter(|(name, commit)| now.get(*name) != Some(commit)) {
-        if let Some(newer) = now.get(name) {
-            mirror.save("restore", newer).await?;
-        }
         mirror.objects.set(name, commit).await?;
     }
     Ok(())
+}
+
+/// Moves things from the home's `work` to the same place below `kept`.
+struct Aside {
+    work: PathBuf,
+    kept: PathBuf,
+    paths: Vec<String>,
+}
+
+impl Aside {
+    fn take(&mut self, path: &Path) -> Result<PathBuf> {
+        let to = self.kept.join(path.strip_prefix(&self.work).map_err(Error::internal)?);
+        move_to(path, &to)?;
+        self.paths.push(to.display().to_string());
+        Ok(to)
+    }
 }
 
 fn move_to(from: &Path, to: &Path) -> Result<()> {

@@ -1,9 +1,10 @@
 //! The `acp` provider, with the real opencode.
 
 use tokio_util::sync::CancellationToken;
-use workspace_core::model::Provider;
+use workspace_core::model::{Provider, RunEnd};
+use workspace_core::provider::{Control, Signal};
 
-use crate::bench::shell;
+use crate::bench::{Bench, shell};
 use crate::desk::Desk;
 use crate::harness::*;
 use crate::isolation::isolated;
@@ -46,5 +47,39 @@ fn a_requirement_ships_through_opencode() {
         assert!(jobs.iter().all(|it| it["attempt"] == 1), "{jobs:#?}");
         let run = world.json(format!("run show {}", world.jobs("pay", "plan")[0]["runs"][0]));
         assert_eq!(run["usage"]["input_tokens"], crate::model::INPUT_TOKENS);
+    });
+}
+
+/// No real agent can be made to ask at just this moment.
+#[test]
+fn a_request_that_crosses_a_cancel_is_answered_without_a_person() {
+    const AGENT: &str = r#"
+        say() { echo "{\"jsonrpc\": \"2.0\", $1}"; }
+        chunk() { say '"method": "session/update", "params": {"sessionId": "s", "update":
+            {"sessionUpdate": "agent_message_chunk", "content": {"type": "text", "text": "'$1'"}}}' | tr -d '\n'; echo; }
+        read _; say '"id": "initialize", "result": {"protocolVersion": 1, "agentCapabilities": {"loadSession": true}}'
+        read _; say '"id": "session/new", "result": {"sessionId": "s"}'
+        read _; chunk Working
+        read _; say '"id": 7, "method": "session/request_permission", "params": {"sessionId": "s", "toolCall": {"toolCallId": "t"}, "options": []}'
+        read -r answer; echo "$answer" > ~/answer
+        say '"id": "session/prompt", "result": {"stopReason": "cancelled"}'
+        read _; chunk {}; say '"id": "session/prompt", "result": {"stopReason": "end_turn"}'
+    "#;
+    isolated(async {
+        let mut bench = Bench::new(Provider::Command).await;
+        bench.user.write("agent.sh", AGENT);
+        bench.agent.provider = Provider::Acp;
+        bench.agent.command = Some(format!("sh {}", quote(bench.user.path("agent.sh"))));
+        let ran = bench
+            .run_with(async |signal| {
+                assert!(!matches!(signal, Signal::Ask { .. }));
+                let Signal::Session(_) = signal else { return None };
+                Some(Control::Steer { text: "Use tabs".into() })
+            })
+            .await;
+        assert_eq!(ran.end, RunEnd::Output(json!({})));
+        let answer: Value = bench.user.read("home/answer").parse().unwrap();
+        assert_eq!(answer["id"], 7);
+        assert_eq!(answer["result"]["outcome"]["outcome"], "cancelled");
     });
 }

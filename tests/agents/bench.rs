@@ -54,21 +54,9 @@ impl Bench {
         let key: Key = "pay".parse().unwrap();
         let folder = home.folder(&Owner::Requirement(key.clone()));
         let job = Assignment {
-            job: JobId(41),
-            kind: JobKind::Implement,
-            attempt: 1,
-            session: None,
             prompt: "Do the job.".into(),
-            folder: folder.clone(),
-            exclusive: folder,
-            repos: Vec::new(),
             requirement: Some((key, "Take payments".into())),
-            step: None,
-            requirements: Vec::new(),
-            tests_passed: None,
-            environment: Environment::default(),
-            raw_output: home.raw_output(RunId(1)),
-            extras: Default::default(),
+            ..Assignment::new(JobId(41), JobKind::Implement, folder, home.raw_output(RunId(1)))
         };
         let (config, cancel) = (Config::default(), CancellationToken::new());
         let mut bench = Self { user, agent, config, job, cancel, home };

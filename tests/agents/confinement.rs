@@ -243,3 +243,29 @@ fn claude_without_socat_says_what_to_install_and_asks() {
         assert_eq!(bench.git_status(), "");
     });
 }
+
+#[test]
+fn claude_does_not_go_without_its_sandbox_over_an_invalid_setting() {
+    isolated(async {
+        let bench = Bench::new(Provider::Claude).await;
+        bench.user.write("home/.claude/settings.json", r#"{"cleanupPeriodDays": "30"}"#);
+        assert!(bench.run().await.error().message.contains("cleanupPeriodDays"));
+        assert!(bench.user.model.requests().is_empty() && !bench.health().await.usable());
+    });
+}
+
+#[test]
+fn codex_hides_the_variables_that_the_user_hides_in_either_form() {
+    isolated(async {
+        let mut bench = Bench::new(Provider::Codex).await;
+        bench.user.set("CORP_ACCESS", KEY);
+        bench.user.set("PROJECT_FLAVOUR", "mint");
+        let own = bench.user.read("home/.codex/config.toml");
+        for form in ["exclude = ['CORP_*']", "filters = {'CORP_*' = 'exclude'}"] {
+            let config = format!("{own}[shell_environment_policy]\n{form}\n");
+            bench.user.write("home/.codex/config.toml", config);
+            let ran = bench.play([shell("env | grep -e dummy -e mint")], &[]).await;
+            assert_eq!(ran.said(ToolResult).trim(), "PROJECT_FLAVOUR=mint");
+        }
+    });
+}

@@ -12,6 +12,7 @@ for_both_clis!(
     no_credential_says_how_to_sign_in,
     a_usage_limit_gives_its_reset_time,
     a_long_rate_limit_is_not_waited_out,
+    what_no_retry_mends_blocks_and_an_overload_waits,
     prose_is_no_result,
     a_lost_or_overgrown_session_is_given_up,
     a_dead_network_ends_the_run,
@@ -57,6 +58,38 @@ async fn a_usage_limit_gives_its_reset_time(provider: Provider) {
 async fn a_long_rate_limit_is_not_waited_out(provider: Provider) {
     let bench = Bench::new(provider).await;
     assert_eq!(always(&bench, Reply::RetryAfter(7200)).await.end, RunEnd::RateLimited(None));
+}
+
+async fn what_no_retry_mends_blocks_and_an_overload_waits(provider: Provider) {
+    let mut bench = Bench::new(provider).await;
+    bench.user.set("CLAUDE_CODE_MAX_RETRIES", "0");
+    let [unpaid, capped, unknown, overloaded] = match provider {
+        Provider::Codex => [
+            Reply::Error(429, "insufficient_quota", "No credit"),
+            Reply::Error(429, "project_spend_limit_exceeded", "Over the limit"),
+            Reply::Error(400, "model_not_found", "No such model"),
+            Reply::Error(503, "server_is_overloaded", "Overloaded"),
+        ],
+        _ => [
+            Reply::Error(400, "invalid_request_error", "Your credit balance is too low"),
+            Reply::Error(
+                403,
+                "permission_error",
+                "OAuth authentication is currently not allowed for this organization.",
+            ),
+            Reply::Error(404, "not_found_error", "model: gone"),
+            Reply::Error(529, "overloaded_error", "Overloaded"),
+        ],
+    };
+    for reply in [unpaid, capped] {
+        let ran = always(&bench, reply).await;
+        assert_eq!(ran.error().code, Code::SignIn);
+        assert!(ran.error().message.contains("cannot be billed"));
+    }
+    let ran = always(&bench, unknown).await;
+    assert_eq!(ran.error().code, Code::NoAgent);
+    assert!(ran.error().next.as_ref().unwrap().contains("--model"));
+    assert_eq!(always(&bench, overloaded).await.end, RunEnd::RateLimited(None));
 }
 
 async fn prose_is_no_result(provider: Provider) {

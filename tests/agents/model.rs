@@ -32,7 +32,7 @@ pub enum Reply {
     Ask(String),
     /// Ends the turn with the job's result.
     Output(Value),
-    /// An HTTP error: the status, the error's type and its message.
+    /// An HTTP error: the status, the error's type or code, and its message.
     Error(u16, &'static str, &'static str),
     /// A subscription's limit, which resets at that Unix time.
     UsageLimit(i64),
@@ -307,6 +307,6 @@ fn error<const N: usize>(
     message: &str,
     headers: [(&'static str, String); N],
 ) -> Response {
-    let body = json!({"type": "error", "error": {"type": kind, "message": message}});
+    let body = json!({"type": "error", "error": {"type": kind, "code": kind, "message": message}});
     (StatusCode::from_u16(status).unwrap(), AppendHeaders(headers), Json(body)).into_response()
 }

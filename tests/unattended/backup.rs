@@ -190,3 +190,61 @@ fn steps_that_began_after_a_backup_are_not_in_what_is_built_after_its_restore() 
     world.ship("pay");
     assert_eq!(app.git("ls-files *.txt"), "c.txt\nd.txt");
 }
+
+#[test]
+fn a_repo_that_was_added_after_a_backup_starts_afresh_after_its_restore() {
+    let world = World::new();
+    world.ok("backup saved.db");
+    let app = world.checkout("app");
+    world.add_repo("app", &app);
+    let coder = world.agent.hold("implement");
+    world.start("pay");
+    world.approve_designs("pay");
+    let coder = coder.arrived();
+    coder.write("stale.txt", "given up");
+
+    let aside = world.json("restore saved.db")["set_aside"].clone();
+    assert_contains(&aside[0], "repos/app.git");
+    assert_eq!(world.repo_at(text(&aside[1])).read("stale.txt"), "given up");
+    world.add_repo("app", &app);
+    world.start("pay");
+    world.ship("pay");
+    assert_eq!(app.git("ls-files *.txt"), "pay.txt");
+}
+
+#[test]
+fn a_damaged_mirror_is_set_aside_and_made_again() {
+    let (world, _) = World::with_app();
+    world.ok("req create Pay --repo app");
+    let worktree = world.repo_at("home/work/requirements/pay/app");
+    let commit = worktree.commit("pay.txt", "unpushed");
+    world.ok("backup saved.db");
+    worktree.write("draft.txt", "unsaved");
+    let (folder, file) = commit.split_at(2);
+    fs::remove_file(world.path(format!("home/work/repos/app.git/objects/{folder}/{file}")))
+        .unwrap();
+    assert_eq!(world.refused("backup", "git")["entity"], "repo:app");
+
+    let aside = world.json("restore saved.db")["set_aside"].clone();
+    assert_contains(&aside[0], "repos/app.git");
+    assert_eq!(world.repo_at(text(&aside[1])).read("draft.txt"), "unsaved");
+    world.ok("req prepare-workspace pay");
+    assert_eq!(worktree.tip(), commit);
+}
+
+#[test]
+fn what_was_pushed_after_a_backup_is_not_overwritten_after_its_restore() {
+    let (world, [remote]) = World::with_remotes(["app"]);
+    world.start("pay");
+    world.gate("pay", FINALS);
+    world.ok("backup saved.db");
+    world.agent.once("implement", writes(&[("pushed.txt", "pushed\n")]));
+    world.approve_designs("pay");
+    world.gate("pay", PUBLISH);
+
+    world.ok("restore saved.db");
+    let mirror = world.repo_at("home/work/repos/app.git");
+    assert_eq!(mirror.git("for-each-ref refs/heads/release refs/workspace/built"), "");
+    world.ship("pay");
+    assert_eq!(remote.git("ls-tree --name-only main pay.txt pushed.txt"), "pay.txt\npushed.txt");
+}

@@ -104,3 +104,23 @@ fn a_closed_releases_worktree_goes_only_once_it_holds_no_unsaved_work() {
     world.start("tax");
     world.ship("tax");
 }
+
+#[test]
+fn the_temp_folder_of_a_killed_run_goes_and_that_of_a_live_one_stays() {
+    let (world, _) = World::with_app();
+    let first = world.agent.hold("analysis");
+    world.start("pay");
+    let _first = first.arrived();
+    let [killed] = world.entries("tmp").try_into().unwrap();
+    let second = world.agent.hold("analysis");
+    world.kill_daemon();
+    world.ok("daemon start");
+    let second = second.arrived();
+
+    world.ok("gc");
+    let [live] = world.entries("tmp").try_into().unwrap();
+    assert_ne!(live, killed);
+    second.proceed();
+    world.gate("pay", FINALS);
+    assert_eq!([world.entries("tmp"), world.entries("home/run/scratch")], [[""; 0]; 2]);
+}

@@ -166,3 +166,15 @@ fn a_requirement_stops_at_sixty_runs_until_a_person_grants_more() {
     world.blocked("pay", "run_cap");
     assert_eq!(world.agent.lines().len(), 62);
 }
+
+#[test]
+fn an_agents_builds_share_no_output_with_other_worktrees() {
+    let mut world = World::empty();
+    world.variables.insert("CARGO_TARGET_DIR", world.path("target").into());
+    world.add_agent("scripted");
+    world.add_repo("app", &world.checkout("app"));
+    let analyst = world.agent.hold("analysis");
+    world.start("pay");
+    let seen = analyst.arrived().sh("echo ${CARGO_TARGET_DIR-none} $CARGO_BUILD_BUILD_DIR");
+    assert_eq!(seen.stdout.trim(), "none {workspace-root}/target");
+}

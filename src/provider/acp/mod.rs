@@ -7,17 +7,15 @@ use std::time::Duration;
 
 use acp::AGENT_METHOD_NAMES as METHODS;
 use agent_client_protocol_schema::ProtocolVersion;
-use agent_client_protocol_schema::rpc::JsonRpcMessage;
 use agent_client_protocol_schema::v1 as acp;
-use futures_util::future::BoxFuture;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
 use super::confinement::{Confinement, Reach};
 use super::program::failure;
-use super::wire::{Incoming, Wire};
-use super::{AgentHealth, Cli, Driver, Launch, Step, Task};
+use super::wire::Wire;
+use super::{AgentHealth, Driver, Launch, Step, Task};
 use crate::Code;
 use crate::model::{Agent, RunEnd};
 use crate::process::Spec;
@@ -25,63 +23,49 @@ use crate::process::Spec;
 pub struct Acp;
 
 impl Driver for Acp {
-    fn cli(&self) -> Option<Cli> {
-        None
+    async fn work(wire: &mut Wire, task: &Task<'_>) -> Step<Value> {
+        let (agent, mut confinement) = (task.launch.agent, Confinement::of(task));
+        if confinement.coordinates {
+            let what =
+                "cannot be the coordinator: ACP has no way to take an agent's own tools away.";
+            let next =
+                "Choose Codex or Claude Code with `workspace pool set coordinator --agent NAME`.";
+            return Err(failure(agent, Code::NoAgent, what).next(next).into());
+        }
+        // The protocol has no sandbox, so each request is ruled on.
+        confinement.sandboxed = false;
+        let mut spec = task.launch.spec.clone();
+        // Left alone, opencode runs the plugins that a coder put in the worktree, and never asks.
+        spec.environment = spec.environment.with("OPENCODE_DISABLE_PROJECT_CONFIG", "1");
+        if confinement.reach != Reach::Everything || confinement.asks_first() {
+            let ask = json!({"edit": "ask", "bash": "ask", "webfetch": "ask", "websearch": "ask"});
+            spec.environment = spec.environment.with("OPENCODE_PERMISSION", ask.to_string());
+        }
+        let abilities = connect(wire, agent, &spec).await?.agent_capabilities;
+        let (session, options) = open(wire, task, &abilities).await?;
+        if let Some(model) = &agent.model {
+            let mut options = options.into_iter().flatten();
+            let is_model = Some(acp::SessionConfigOptionCategory::Model);
+            let Some(option) = options.find(|it| it.category == is_model) else {
+                let next = format!("workspace agent update {} --model ''", agent.name);
+                return Err(failure(agent, Code::NoAgent, "offers no choice of model.")
+                    .next(next)
+                    .into());
+            };
+            let value = acp::SessionConfigValueId::new(model.as_str());
+            let choice = acp::SetSessionConfigOptionRequest::new(session.clone(), option.id, value);
+            call::<Value>(wire, agent, METHODS.session_set_config_option, choice).await?;
+        }
+        let end = turns::converse(wire, task, &confinement, &abilities, session).await;
+        wire.let_go(Duration::from_secs(3)).await;
+        end
     }
 
-    fn work<'a>(&self, wire: &'a mut Wire, task: &'a Task<'a>) -> BoxFuture<'a, Step<Value>> {
-        Box::pin(work(wire, task))
+    async fn inspect(wire: &mut Wire, launch: &Launch<'_>, health: &mut AgentHealth) -> Step {
+        health.version =
+            connect(wire, launch.agent, &launch.spec).await?.agent_info.map(|it| it.version);
+        Ok(())
     }
-
-    fn inspect<'a>(
-        &self,
-        wire: &'a mut Wire,
-        launch: &'a Launch<'a>,
-        health: &'a mut AgentHealth,
-    ) -> BoxFuture<'a, Step> {
-        Box::pin(async {
-            let hello = connect(wire, launch.agent, &launch.spec).await?;
-            health.version = hello.agent_info.map(|it| it.version);
-            Ok(())
-        })
-    }
-}
-
-async fn work(wire: &mut Wire, task: &Task<'_>) -> Step<Value> {
-    let (agent, mut confinement) = (task.launch.agent, Confinement::of(task));
-    if confinement.coordinates {
-        let what = "cannot be the coordinator: ACP has no way to take an agent's own tools away.";
-        let next =
-            "Choose Codex or Claude Code with `workspace pool set coordinator --agent NAME`.";
-        return Err(failure(agent, Code::NoAgent, what).next(next).into());
-    }
-    // The protocol has no sandbox, so each request is ruled on.
-    confinement.sandboxed = false;
-    let mut spec = task.launch.spec.clone();
-    // Left alone, opencode runs the plugins that a coder put in the worktree, and never asks.
-    spec.environment = spec.environment.with("OPENCODE_DISABLE_PROJECT_CONFIG", "1");
-    if confinement.reach != Reach::Everything || confinement.asks_first() {
-        let ask = json!({"edit": "ask", "bash": "ask", "webfetch": "ask", "websearch": "ask"});
-        spec.environment = spec.environment.with("OPENCODE_PERMISSION", ask.to_string());
-    }
-    let abilities = connect(wire, agent, &spec).await?.agent_capabilities;
-    let (session, options) = open(wire, task, &abilities).await?;
-    if let Some(model) = &agent.model {
-        let mut options = options.into_iter().flatten();
-        let is_model = Some(acp::SessionConfigOptionCategory::Model);
-        let Some(option) = options.find(|it| it.category == is_model) else {
-            let next = format!("workspace agent update {} --model ''", agent.name);
-            return Err(failure(agent, Code::NoAgent, "offers no choice of model.")
-                .next(next)
-                .into());
-        };
-        let value = acp::SessionConfigValueId::new(model.as_str());
-        let choice = acp::SetSessionConfigOptionRequest::new(session.clone(), option.id, value);
-        call::<Value>(wire, agent, METHODS.session_set_config_option, choice).await?;
-    }
-    let end = turns::converse(wire, task, &confinement, &abilities, session).await;
-    wire.let_go(Duration::from_secs(3)).await;
-    end
 }
 
 async fn connect(wire: &mut Wire, agent: &Agent, spec: &Spec) -> Step<acp::InitializeResponse> {
@@ -126,35 +110,13 @@ async fn open(
     }
 }
 
-/// A request before the first prompt, when nothing else that the agent says matters yet.
 async fn call<T: DeserializeOwned>(
     wire: &mut Wire,
     agent: &Agent,
     method: &str,
     params: impl Serialize,
 ) -> Step<T> {
-    request(wire, method, params);
-    loop {
-        let Incoming::Message(message) = wire.next().await? else { continue };
-        match (message["method"].is_string(), message.get("id")) {
-            (true, Some(id)) => decline(wire, id),
-            (false, Some(id)) if id == method => return result(agent, method, message),
-            _ => {}
-        }
-    }
-}
-
-/// One of each method is open at a time, so the method is also the id.
-fn request(wire: &mut Wire, method: &str, params: impl Serialize) {
-    send(wire, json!({"id": method, "method": method, "params": params}));
-}
-
-fn decline(wire: &mut Wire, id: &Value) {
-    send(wire, json!({"id": id, "error": acp::Error::method_not_found()}));
-}
-
-fn send(wire: &mut Wire, message: Value) {
-    wire.send(json!(JsonRpcMessage::wrap(message)));
+    result(agent, method, wire.call(method, params).await?)
 }
 
 fn result<T: DeserializeOwned>(agent: &Agent, method: &str, mut reply: Value) -> Step<T> {

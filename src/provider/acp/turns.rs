@@ -9,7 +9,7 @@ use agent_client_protocol_schema::v1::{
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::{METHODS, decline, request, result, send, tools};
+use super::{METHODS, result, tools};
 use crate::limits::PROVIDER_LINE_BYTES;
 use crate::model::{Permission, RunEventKind, Usage};
 use crate::provider::asks::Wish;
@@ -118,13 +118,13 @@ struct Talk<'a> {
 impl Talk<'_> {
     async fn turn(&mut self, prompt: Vec<acp::ContentBlock>) -> Step<StopReason> {
         let method = METHODS.session_prompt;
-        request(self.wire, method, acp::PromptRequest::new(self.session.clone(), prompt));
+        self.wire.request(method, method, acp::PromptRequest::new(self.session.clone(), prompt));
         let mut cancelled = false;
         loop {
             // A turn takes no more input, so steering ends it and becomes the next prompt.
             if !self.untold.is_empty() && self.options.is_empty() && !cancelled {
                 let params = acp::CancelNotification::new(self.session.clone());
-                send(self.wire, json!({"method": METHODS.session_cancel, "params": params}));
+                self.wire.notify(METHODS.session_cancel, params);
                 cancelled = true;
             }
             let message = match self.wire.next().await? {
@@ -138,9 +138,13 @@ impl Talk<'_> {
                 (Some(name), Some(id))
                     if name == CLIENT_METHOD_NAMES.session_request_permission =>
                 {
-                    self.requested(id, &message["params"]).await?;
+                    match cancelled {
+                        // The protocol has every request of a cancelled turn answered as cancelled.
+                        true => self.choose(&id.to_string(), None),
+                        false => self.requested(id, &message["params"]).await?,
+                    }
                 }
-                (Some(_), Some(id)) => decline(self.wire, id),
+                (Some(_), Some(id)) => self.wire.decline(id),
                 (Some(name), None) if name == CLIENT_METHOD_NAMES.session_update => {
                     // Newer agents have kinds of update that are unknown here.
                     if let Ok(it) = acp::SessionNotification::deserialize(&message["params"])
@@ -257,16 +261,14 @@ impl Talk<'_> {
             Control::Permission { request, .. } => (request, PermissionOptionKind::AllowOnce),
         };
         let mut options = self.options.remove(&request).into_iter().flatten();
-        let outcome = options.find(|it| it.kind == wanted).map_or(
-            RequestPermissionOutcome::Cancelled,
-            |it| {
-                RequestPermissionOutcome::Selected(acp::SelectedPermissionOutcome::new(
-                    it.option_id,
-                ))
-            },
-        );
-        let id: Value = serde_json::from_str(&request).unwrap_or_default();
-        send(self.wire, json!({"id": id, "result": acp::RequestPermissionResponse::new(outcome)}));
+        self.choose(&request, options.find(|it| it.kind == wanted));
+    }
+
+    fn choose(&mut self, request: &str, option: Option<acp::PermissionOption>) {
+        let selected = option.map(|it| acp::SelectedPermissionOutcome::new(it.option_id));
+        let outcome = selected
+            .map_or(RequestPermissionOutcome::Cancelled, RequestPermissionOutcome::Selected);
+        self.wire.respond(request, acp::RequestPermissionResponse::new(outcome));
     }
 }
 

@@ -10,7 +10,7 @@ use crate::Code;
 use crate::model::{Permission, Question, RunEnd, RunEventKind, Usage};
 use crate::provider::asks::{Ruling, Wish};
 use crate::provider::confinement::Confinement;
-use crate::provider::program::{failure, signed_out};
+use crate::provider::program::{failure, no_model, signed_out, unbillable};
 use crate::provider::wire::{Incoming, Wire};
 use crate::provider::{Control, McpServer, Step, Task, items, text};
 
@@ -282,10 +282,15 @@ impl Turn<'_> {
                     .into()
             }
             "rate_limit" => RunEnd::RateLimited(self.limit_resets),
-            "authentication_failed" => signed_out(agent, &cause).into(),
-            "billing_error" => failure(agent, Code::SignIn, &format!("cannot be billed: {cause}"))
-                .next("Add credit to the account, or run `claude auth login` for another one.")
-                .into(),
+            "overloaded" => RunEnd::RateLimited(None),
+            _ if result["api_error_status"] == 529 => RunEnd::RateLimited(None),
+            "authentication_failed" | "cloud_credential_error" | "verification_required" => {
+                signed_out(agent, &cause).into()
+            }
+            "billing_error" | "oauth_org_not_allowed" | "account_on_hold" => {
+                unbillable(agent, &cause).into()
+            }
+            "model_not_found" => no_model(agent, &cause).into(),
             _ => failed("failed").into(),
         })
     }

@@ -6,82 +6,63 @@ mod turns;
 
 use std::time::Duration;
 
-use futures_util::future::BoxFuture;
 use serde_json::{Value, json};
 
 use super::confinement::{Confinement, no_sandbox};
-use super::program::signed_out;
-use super::wire::{Incoming, Wire};
+use super::wire::Wire;
 use super::{AgentHealth, Cli, Driver, Launch, Step, Task, text};
 use crate::Error;
-use crate::model::{RunEnd, Sandbox};
+use crate::model::RunEnd;
 
 pub struct Codex;
 
 impl Driver for Codex {
-    fn cli(&self) -> Option<Cli> {
-        Some(Cli { program: "codex", package: "@openai/codex", sign_in: "codex login" })
-    }
+    const CLI: Option<Cli> =
+        Some(Cli { program: "codex", package: "@openai/codex", sign_in: "codex login" });
 
-    fn work<'a>(&self, wire: &'a mut Wire, task: &'a Task<'a>) -> BoxFuture<'a, Step<Value>> {
-        Box::pin(work(wire, task))
-    }
-
-    fn inspect<'a>(
-        &self,
-        wire: &'a mut Wire,
-        launch: &'a Launch<'a>,
-        health: &'a mut AgentHealth,
-    ) -> BoxFuture<'a, Step> {
-        Box::pin(inspect(wire, launch, health))
-    }
-}
-
-async fn work(wire: &mut Wire, task: &Task<'_>) -> Step<Value> {
-    let config = connect(wire, &task.launch).await?;
-    let mut confinement = Confinement::of(task);
-    if confinement.needs_sandbox()
-        && let Some(problem) = sandbox_problem(wire, &task.launch).await?
-    {
-        confinement.lose_sandbox(wire, problem).await?;
-    }
-
-    let mut params = thread::params(task, &confinement, &config).await;
-    if let Some(server) = &task.assignment.extras.mcp {
-        coordinator::restrict(wire, &task.launch, server, &mut params["config"]).await?;
-    }
-    let opened = match &task.assignment.session {
-        None => call(wire, "thread/start", params).await?,
-        Some(session) => {
-            params["threadId"] = json!(session);
-            params["excludeTurns"] = json!(true);
-            try_call(wire, "thread/resume", params).await?.map_err(RunEnd::SessionLost)?
+    async fn work(wire: &mut Wire, task: &Task<'_>) -> Step<Value> {
+        let config = connect(wire, &task.launch).await?;
+        let mut confinement = Confinement::of(task);
+        if confinement.needs_sandbox()
+            && let Some(problem) = sandbox_problem(wire, &task.launch).await?
+        {
+            confinement.lose_sandbox(wire, problem).await?;
         }
-    };
-    let end = turns::converse(wire, task, &confinement, text(&opened["thread"]["id"])).await;
-    wire.let_go(Duration::from_secs(3)).await;
-    end
-}
 
-async fn inspect(wire: &mut Wire, launch: &Launch<'_>, health: &mut AgentHealth) -> Step {
-    let config = connect(wire, launch).await?;
-    let problem = sandbox_problem(wire, launch).await?;
-    health.sandboxed = problem.is_none() && launch.agent.sandbox != Sandbox::FullAccess;
+        let mut params = thread::params(task, &confinement, &config).await;
+        if let Some(server) = &task.assignment.extras.mcp {
+            coordinator::restrict(wire, &task.launch, server, &mut params["config"]).await?;
+        }
+        let opened = match &task.assignment.session {
+            None => call(wire, "thread/start", params).await?,
+            Some(session) => {
+                params["threadId"] = json!(session);
+                params["excludeTurns"] = json!(true);
+                try_call(wire, "thread/resume", params).await?.map_err(RunEnd::SessionLost)?
+            }
+        };
+        let end = turns::converse(wire, task, &confinement, text(&opened["thread"]["id"])).await;
+        wire.let_go(Duration::from_secs(3)).await;
+        end
+    }
 
-    let account = call(wire, "account/read", json!({})).await?;
-    let key = config["model_providers"][text(&config["model_provider"])]["env_key"].as_str();
-    let missing = match key {
-        Some(key) if launch.spec.environment.get(key).is_none() => {
-            Some(format!("the variable {key} is not set."))
-        }
-        None if account["account"].is_null() && account["requiresOpenaiAuth"] == true => {
-            Some("Codex has no login.".into())
-        }
-        _ => None,
-    };
-    health.signed_in = Some(missing.is_none());
-    let problem = missing.map(|cause| signed_out(launch.agent, &cause)).or(problem);
-    problem.map_or(Ok(()), |problem| Err(problem.into()))
+    async fn inspect(wire: &mut Wire, launch: &Launch<'_>, health: &mut AgentHealth) -> Step {
+        let config = connect(wire, launch).await?;
+        let problem = sandbox_problem(wire, launch).await?;
+        let account = call(wire, "account/read", json!({})).await?;
+        let key = config["model_providers"][text(&config["model_provider"])]["env_key"].as_str();
+        let missing = match key {
+            Some(key) if launch.spec.environment.get(key).is_none() => {
+                Some(format!("the variable {key} is not set."))
+            }
+            None if account["account"].is_null() && account["requiresOpenaiAuth"] == true => {
+                Some("Codex has no login.".into())
+            }
+            _ => None,
+        };
+        health.signed_in = Some(missing.is_none());
+        health.conclude(launch.agent, missing.as_deref(), problem)
+    }
 }
 
 /// Starts the server, and gives the user's configuration.
@@ -122,18 +103,10 @@ async fn call(wire: &mut Wire, method: &str, params: Value) -> Step<Value> {
     Ok(try_call(wire, method, params).await??)
 }
 
-/// A request before the first turn, when no notification matters yet. The method is also the id.
 async fn try_call(wire: &mut Wire, method: &str, params: Value) -> Step<Result<Value, Error>> {
-    wire.send(json!({"id": method, "method": method, "params": params}));
-    loop {
-        if let Incoming::Message(mut reply) = wire.next().await?
-            && reply["id"] == method
-            && reply["method"].is_null()
-        {
-            return Ok(match reply["error"]["message"].as_str() {
-                Some(cause) => Err(wire.failed(&format!("refused `{method}`: {cause}"))),
-                None => Ok(reply["result"].take()),
-            });
-        }
-    }
+    let mut reply = wire.call(method, params).await?;
+    Ok(match reply["error"]["message"].as_str() {
+        Some(cause) => Err(wire.failed(&format!("refused `{method}`: {cause}"))),
+        None => Ok(reply["result"].take()),
+    })
 }

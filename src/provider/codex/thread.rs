@@ -32,11 +32,7 @@ pub async fn params(task: &Task<'_>, confinement: &Confinement, user: &Value) ->
         "project_doc_max_bytes": 0,
         // A profile could export the keys again, and replace the repo's PATH.
         "allow_login_shell": false,
-        "shell_environment_policy": {
-            "exclude": hidden_variables(&task.launch.spec.environment, user),
-            // A top-level bash whose input is a socket, as in the sandbox, reads `.bashrc`.
-            "set": {"TMPDIR": task.launch.temp().to_str(), "SHLVL": "1"},
-        },
+        "shell_environment_policy": shell_variables(task, user),
     });
     if !confinement.network {
         config["web_search"] = json!("disabled");
@@ -120,16 +116,25 @@ async fn projects(task: &Task<'_>) -> BTreeSet<String> {
     paths.iter().map(|path| path.to_string_lossy().into_owned()).collect()
 }
 
-fn hidden_variables<'a>(environment: &'a Environment, user: &'a Value) -> BTreeSet<&'a str> {
-    let names = environment.variables().filter_map(|(name, _)| name.to_str());
+fn shell_variables(task: &Task, user: &Value) -> Value {
+    let names = task.launch.spec.environment.variables().filter_map(|(name, _)| name.to_str());
     let mut hidden: BTreeSet<&str> = names.filter(|it| Environment::is_model_key(it)).collect();
-    // Our list replaces the user's.
-    hidden.extend(items(&user["shell_environment_policy"]["exclude"]).map(text));
     for provider in user["model_providers"].as_object().into_iter().flat_map(Map::values) {
         let headers = provider["env_http_headers"].as_object().into_iter().flat_map(Map::values);
         hidden.extend(headers.chain([&provider["env_key"]]).filter_map(Value::as_str));
     }
-    hidden
+    // A top-level bash whose input is a socket, as in the sandbox, reads `.bashrc`.
+    let mut policy = json!({"set": {"TMPDIR": task.launch.temp().to_str(), "SHLVL": "1"}});
+    // Codex has two forms, and ours would displace the user's if it were the other one. A table
+    // is merged with theirs, and a list replaces it.
+    let own = &user["shell_environment_policy"];
+    if own["filters"].is_object() {
+        policy["filters"] = each(hidden, json!("exclude"));
+    } else {
+        hidden.extend(items(&own["exclude"]).map(text));
+        policy["exclude"] = json!(hidden);
+    }
+    policy
 }
 
 fn each(keys: impl IntoIterator<Item = impl Into<String>>, value: Value) -> Value {

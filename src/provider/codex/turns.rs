@@ -12,7 +12,7 @@ use super::thread;
 use crate::model::{Permission, Question, RunEnd, RunEventKind, Usage};
 use crate::provider::asks::Wish;
 use crate::provider::confinement::Confinement;
-use crate::provider::program::signed_out;
+use crate::provider::program::{no_model, signed_out, unbillable};
 use crate::provider::wire::{Incoming, Wire};
 use crate::provider::{Control, Step, Task, items, text};
 
@@ -58,7 +58,7 @@ pub async fn converse(
             None => talk.wire.next().await?,
             Some(deadline) => timeout_at(deadline, talk.wire.next())
                 .await
-                .map_err(|_| RunEnd::RateLimited(talk.limit_resets))??,
+                .map_err(|_| RunEnd::RateLimited(None))??,
         };
         match incoming {
             Incoming::Control(control) => talk.answer(control),
@@ -109,7 +109,7 @@ impl Talk<'_> {
         let text = std::mem::take(&mut self.untold).join("\n\n");
         let input = self.images.drain(..).chain([json!({"type": "text", "text": text})]).collect();
         let params = thread::turn_params(self.task, self.confinement, self.thread, input);
-        self.wire.send(json!({"id": "turn/start", "method": "turn/start", "params": params}));
+        self.wire.request("turn/start", "turn/start", params);
         self.turn = Turn::Starting;
         self.last_message.clear();
     }
@@ -122,9 +122,7 @@ impl Talk<'_> {
                 let content = json!([{"type": "input_text", "text": note}]);
                 let items = json!([{"type": "message", "role": "user", "content": content}]);
                 let params = json!({"threadId": self.thread, "items": items});
-                let id = format!("{REASON}{request}");
-                self.wire
-                    .send(json!({"id": id, "method": "thread/inject_items", "params": params}));
+                self.wire.request(&format!("{REASON}{request}"), "thread/inject_items", params);
             }
             Control::Permission { request, decision, .. } => self.decide(&request, decision),
             Control::Answer { request, text } => {
@@ -145,14 +143,13 @@ impl Talk<'_> {
         let (id, input) =
             (uuid::Uuid::new_v4().to_string(), json!([{"type": "text", "text": told}]));
         let params = json!({"threadId": self.thread, "expectedTurnId": turn, "input": input});
-        self.wire.send(json!({"id": id, "method": "turn/steer", "params": params}));
+        self.wire.request(&id, "turn/steer", params);
         self.steering.insert(id, told);
     }
 
     fn decide(&mut self, request: &str, decision: Permission) {
-        let id: Value = serde_json::from_str(request).unwrap_or_default();
         let decision = if decision == Permission::Deny { "decline" } else { "accept" };
-        self.wire.send(json!({"id": id, "result": {"decision": decision}}));
+        self.wire.respond(request, json!({"decision": decision}));
     }
 
     fn replied(&mut self, reply: &Value) -> Step {
@@ -187,8 +184,7 @@ impl Talk<'_> {
                 ("edit", edit_line(paths), self.confinement.rule_on_edit(paths).await)
             }
             _ => {
-                let error = json!({"code": -32601, "message": "This client does not offer that."});
-                self.wire.send(json!({"id": id, "error": error}));
+                self.wire.decline(id);
                 return Ok(());
             }
         };
@@ -218,7 +214,10 @@ impl Talk<'_> {
             "item/completed" => self.completed(&params["item"]).await?,
             "serverRequest/resolved" => self.wire.withdraw(params["requestId"].to_string()).await,
             "thread/tokenUsage/updated" => self.count(params).await,
-            "account/rateLimits/updated" => self.limit_resets = resets(&params["rateLimits"]),
+            // An update is about one limit of several, and may leave out what it said before.
+            "account/rateLimits/updated" => {
+                self.limit_resets = self.limit_resets.max(resets(&params["rateLimits"]));
+            }
             "error" if status(&params["error"]) == Some(401) => {
                 return Err(self.end_of(&params["error"]));
             }
@@ -333,15 +332,21 @@ impl Talk<'_> {
 
     fn end_of(&self, error: &Value) -> RunEnd {
         let cause = if error.is_null() { "the turn was interrupted.".into() } else { cause(error) };
-        match (text(&error["codexErrorInfo"]), status(error)) {
-            _ if is_rate_limit(error) => RunEnd::RateLimited(self.limit_resets),
-            ("unauthorized", _) | (_, Some(401)) => {
-                signed_out(self.task.launch.agent, &cause).into()
+        let (agent, kind) = (self.task.launch.agent, text(&error["codexErrorInfo"]));
+        let is_refused = kind == "unauthorized" || status(error) == Some(401);
+        match kind {
+            // An account that is out of credit has the code of a limit that passes.
+            _ if kind.ends_with("SpendLimitExceeded") || cause.starts_with("Quota exceeded") => {
+                unbillable(agent, &cause).into()
             }
-            _ if cause.starts_with("Missing environment variable") => {
-                signed_out(self.task.launch.agent, &cause).into()
+            "usageLimitExceeded" => RunEnd::RateLimited(self.limit_resets),
+            "serverOverloaded" | "flexUnavailable" => RunEnd::RateLimited(None),
+            _ if is_rate_limit(error) => RunEnd::RateLimited(None),
+            _ if is_refused || cause.starts_with("Missing environment variable") => {
+                signed_out(agent, &cause).into()
             }
-            ("contextWindowExceeded", _) => {
+            "modelNotFound" => no_model(agent, &cause).into(),
+            "contextWindowExceeded" => {
                 RunEnd::SessionLost(self.wire.failed(&format!("ran out of context: {cause}")))
             }
             _ => self.wire.failed(&format!("failed: {cause}")).into(),
@@ -364,8 +369,7 @@ fn status(error: &Value) -> Option<u64> {
 }
 
 fn is_rate_limit(error: &Value) -> bool {
-    matches!(text(&error["codexErrorInfo"]), "usageLimitExceeded" | "rateLimitExceeded")
-        || status(error) == Some(429)
+    error["codexErrorInfo"] == "rateLimitExceeded" || status(error) == Some(429)
 }
 
 /// When the last of the windows that are used up starts anew.

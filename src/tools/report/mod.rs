@@ -127,10 +127,15 @@ impl Report {
 fn tally(summary: &str, words: &[&str]) -> u64 {
     let parts = summary.split([',', ';', '|', ':']).filter_map(|part| {
         let mut part = part.split_whitespace();
-        let number: u32 = part.next()?.parse().ok()?;
-        words.contains(&part.next()?).then_some(u64::from(number))
+        let count = number(part.next()?);
+        words.contains(&part.next()?).then_some(count)
     });
     parts.sum()
+}
+
+/// A count that is too large to be true is none.
+fn number(digits: &str) -> u64 {
+    digits.parse::<u32>().map_or(0, u64::from)
 }
 
 /// A name within its file, package or suite, which is cut so that joining stays cheap.

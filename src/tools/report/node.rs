@@ -1,20 +1,15 @@
 //! `node --test`, which prints TAP into a pipe before Node 23 and its `spec` form since.
 
-use std::sync::LazyLock;
+use regex::regex;
 
-use regex::Regex;
-
-use super::{Report, within};
-use crate::secret::pattern;
-
-static SUMMARY: LazyLock<Regex> = pattern!(
-    r"(?m)^[#ℹ] pass ([0-9]+)\n. fail ([0-9]+)\n. cancelled ([0-9]+)\n. skipped ([0-9]+)\n. todo ([0-9]+)$"
-);
+use super::{Report, number, within};
 
 pub fn read(output: &str, report: &mut Report) {
-    for summary in SUMMARY.captures_iter(output) {
-        let numbers = summary.extract().1.map(|it| it.parse::<u32>().map_or(0, u64::from));
-        let [passed, failed, cancelled, skipped, todo] = numbers;
+    let summaries = regex!(
+        r"(?m)^[#ℹ] pass ([0-9]+)\n. fail ([0-9]+)\n. cancelled ([0-9]+)\n. skipped ([0-9]+)\n. todo ([0-9]+)$"
+    );
+    for summary in summaries.captures_iter(output) {
+        let [passed, failed, cancelled, skipped, todo] = summary.extract().1.map(number);
         report.count(passed, failed + cancelled, skipped + todo);
     }
     if report.counted {
@@ -50,9 +45,8 @@ fn read_tap(output: &str, report: &mut Report) {
 }
 
 fn read_spec(output: &str, report: &mut Report) {
-    static FAILURE: LazyLock<Regex> =
-        pattern!(r"(?m)^test at (.+):[0-9]+:[0-9]+\n✖ (.+?)(?: \([0-9.]+ms\))?( # .*)?$");
-    for failure in FAILURE.captures_iter(output).filter(|it| it.get(3).is_none()) {
+    let failures = regex!(r"(?m)^test at (.+):[0-9]+:[0-9]+\n✖ (.+?)(?: \([0-9.]+ms\))?( # .*)?$");
+    for failure in failures.captures_iter(output).filter(|it| it.get(3).is_none()) {
         add(&within(&failure[1], " > ", &failure[2]), report);
     }
 }

@@ -1,22 +1,18 @@
 //! pytest, at any verbosity that prints its last line.
 
-use std::sync::LazyLock;
-
-use regex::Regex;
+use regex::regex;
 
 use super::{Report, tally};
-use crate::secret::pattern;
 
-static SUMMARY: LazyLock<Regex> = pattern!(
-    r"(?mx) ^(?:=+\ )?
+pub fn read(output: &str, report: &mut Report) {
+    let summaries = regex!(
+        r"(?mx) ^(?:=+\ )?
     ( no\ tests\ ran
     | [0-9]+\ (?:x?passed|x?failed|skipped|deselected|errors?|warnings?) (?:,\ [0-9]+\ [a-z\ ]+)* )
     \ in\ [0-9.]+(?:s|\ seconds) (?:\ \([0-9:]+\))? (?:\ =+)? $"
-);
-
-pub fn read(output: &str, report: &mut Report) {
+    );
     let mut start = 0;
-    for summary in SUMMARY.captures_iter(output) {
+    for summary in summaries.captures_iter(output) {
         let count = |words| tally(&summary[1], words);
         let failed = count(&["failed", "error", "errors"]);
         report.count(count(&["passed", "xpassed"]), failed, count(&["skipped", "xfailed"]));
@@ -37,9 +33,9 @@ fn is_interruption(line: &str) -> bool {
 }
 
 fn read_failure(line: &str, report: &mut Report) {
-    static FAILURE: LazyLock<Regex> =
-        pattern!(r"^(?:FAILED|ERROR|SUBFAILED([(\[].*?[)\]])) ([^\[]*?(?:\[.*?\])?)(?: - .*)?$");
-    let Some(failure) = FAILURE.captures(line) else { return };
+    let form =
+        regex!(r"^(?:FAILED|ERROR|SUBFAILED([(\[].*?[)\]])) ([^\[]*?(?:\[.*?\])?)(?: - .*)?$");
+    let Some(failure) = form.captures(line) else { return };
     match (&failure[2], failure.get(1)) {
         // A whole file could not be collected.
         (id, _) if !id.contains("::") => report.incomplete = true,

@@ -1,18 +1,13 @@
 //! tape, which counts assertions. Each test's name is a TAP comment above its assertions.
 
-use std::sync::LazyLock;
+use regex::regex;
 
-use regex::Regex;
-
-use super::{Report, within};
-use crate::secret::pattern;
+use super::{Report, number, within};
 
 pub fn read(output: &str, report: &mut Report) {
     // The two spaces tell it from `node --test`.
-    static SUMMARY: LazyLock<Regex> =
-        pattern!(r"(?m)^# tests ([0-9]+)\n# pass  [0-9]+$((?:\n# [a-z]+  [0-9]+)*)");
-    for summary in SUMMARY.captures_iter(output) {
-        let number = |text: &str| text.parse::<u32>().map_or(0, u64::from);
+    let summaries = regex!(r"(?m)^# tests ([0-9]+)\n# pass  [0-9]+$((?:\n# [a-z]+  [0-9]+)*)");
+    for summary in summaries.captures_iter(output) {
         let [all, rest] = summary.extract().1;
         let count = |label| rest.lines().find_map(|it| it.strip_prefix(label)).map_or(0, number);
         // Its own count of passes includes the skipped ones.

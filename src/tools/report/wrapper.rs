@@ -1,18 +1,15 @@
 //! What stands around a runner: the shell command, a package script, make, Maven, Gradle.
 //! Any of them may have more to run, which a failure keeps from starting.
 
-use std::sync::LazyLock;
-
-use regex::Regex;
+use regex::regex;
 
 use super::Report;
-use crate::secret::pattern;
 
 /// `runners` is how many kinds of runner gave counts.
 pub fn read(command: &str, output: &str, runners: usize, report: &mut Report) {
     // npm echoes a script after `>`; Yarn, pnpm and Bun may do so after `$`.
-    static SCRIPT: LazyLock<Regex> = pattern!(r"(?m)^[>$] (\S.*)");
-    let scripts = SCRIPT.captures_iter(output).map(|it| it.extract::<1>().1[0]);
+    let echoed = regex!(r"(?m)^[>$] (\S.*)");
+    let scripts = echoed.captures_iter(output).map(|it| it.extract::<1>().1[0]);
     let (mut steps, mut stops) = (1, false);
     for line in scripts.chain([command]) {
         steps = steps.max(count_steps(line));
@@ -32,13 +29,13 @@ pub fn read(command: &str, output: &str, runners: usize, report: &mut Report) {
 
 /// How many commands a line has, after those that only prepare for the tests.
 fn count_steps(line: &str) -> usize {
-    static PREPARES: LazyLock<Regex> = pattern!(
+    let preparation = regex!(
         r"^\(?(?:cd|\.|source|export|set|unset|mkdir|rm|echo) |lint|(?-u:\b)(?:build|compile|install|ci|sync|tsc|vet|clippy|fmt|ruff|mypy|prettier)(?-u:\b)"
     );
     let steps = line.split("&&").flat_map(|it| it.split([';', '\n'])).map(str::trim);
     let prepares = |step: &&str| {
         let moves = step.trim_start_matches('(').starts_with("cd ");
-        PREPARES.is_match(step) && (moves || !step.contains("test") && !step.contains("jest"))
+        preparation.is_match(step) && (moves || !step.contains("test") && !step.contains("jest"))
     };
     steps.filter(|it| !it.is_empty()).skip_while(prepares).count()
 }
@@ -52,7 +49,7 @@ fn stops_early(line: &str) -> bool {
 }
 
 fn fails_otherwise(output: &str) -> bool {
-    static SIGN: LazyLock<Regex> = pattern!(
+    let signs = regex!(
         r"(?mx) ^g?make(?:\[[0-9]+\])?:\ \*\*\*
         | ^npm\ (?:error|ERR!)\ +(?:in\ )?workspace | ERR_PNPM_RECURSIVE
         | ^error:\ could\ not\ compile
@@ -60,7 +57,7 @@ fn fails_otherwise(output: &str) -> bool {
         | ^>\ Task\ \S*:compile\S*\ FAILED
         | ^FAIL\ Required\ test\ coverage | ^(?:Jest|ERROR):\ .*threshold"
     );
-    SIGN.is_match(output)
+    signs.is_match(output)
 }
 
 /// With no tests Maven writes no report.

@@ -5,55 +5,16 @@ mod settings;
 mod tests;
 
 use std::collections::BTreeMap;
-use std::sync::LazyLock;
 
-use regex::Regex;
+use regex::regex;
 
 use super::file_name;
 use crate::limits::excerpt;
 use crate::model::{Weakening, WeakeningKind};
-use crate::secret::pattern;
 
 const MOST_FINDINGS: usize = 200;
 const NAMED_TESTS: usize = 10;
 const NAME_BYTES: usize = 200;
-
-static SOURCE: LazyLock<Regex> = pattern!(
-    r"\.(?:rs|py|go|[cm]?[jt]sx?|java|kts?|scala|groovy|cs|fs|rb|php|swift|exs?|dart|c|cc|cpp|sh|bats|lua)$"
-);
-
-static TEST_FILE: LazyLock<Regex> = pattern!(
-    r"(?x) (?:^|/) (?:tests?|__tests__|specs?|e2e) /
-    | (?:^|/) (?:test_[^/]*|tests?) \.[a-z]+$
-    | [._-] (?:tests?|spec) \.[a-z]+$
-    | [a-z0-9] (?:Tests?|Spec) \.[a-z]+$"
-);
-
-/// The one group that matches is the test's name.
-static TEST: LazyLock<Regex> = pattern!(
-    r#"(?mx) ^[\ \t]* (?:
-        \#\[ (?:[a-z_]+::)* (?:test|rstest) [\](] [^{]*? fn\ ([A-Za-z0-9_]+)
-      | (?:async\ )? def\ (test[A-Za-z0-9_]*)
-      | func\ (?:\([^)\n]*\)\ )? ((?:Test|Fuzz|test)[A-Za-z0-9_]*) \(
-      | [xf]?(?:it|test) (?:\.[a-z]+)? [(\ ] \s* (?: '([^'\n]*)' | "([^"\n]*)" | `([^`\n]*)` )
-        \s* (?:,|do|\)\ *\{)
-      | (?: @Test | @ParameterizedTest | \[(?:Fact|Theory|Test|TestMethod) ) (?-u:\b)
-        [^{]*? (?:void|fun|Task)\ ([A-Za-z0-9_]+)
-      | public\ function\ (test[A-Za-z0-9_]*)
-    )"#
-);
-
-/// `only` skips every other test.
-static SKIP: LazyLock<Regex> = pattern!(
-    r"(?mx-u) \#\[ (?:cfg_attr\([\x20-\x7e]*?)? ignore\b
-    | \bmark\.(?:skip|skipif|xfail)\b | \bpytest\.(?:skip|xfail|importorskip)\b
-    | @(?:unittest\.)?(?:skip|skipIf|skipUnless|expectedFailure)\b | \b[sS]kipTest\b
-    | \b[tb]\.Skip(?:f|Now)?\( | ^//go:build\ ignore
-    | \b(?:it|test|describe|suite|context|this|t)\.(?:skip|skipIf|todo|only|failing|fails|fixme)\b
-    | ^[\ \t]*[xf](?:it|test|describe|context)[(\ ] | \b(?:skip|todo):\ ?true
-    | @(?:Disabled|Ignore)\b | \[Ignore\b | \(Skip\ ?= | \bmarkTestSkipped\b
-    | ^[\ \t]*(?:skip|pending)(?:$|\ [\x22'])"
-);
 
 /// Is shown each changed file, and then says what it found.
 pub struct Weakenings<'a> {
@@ -74,8 +35,7 @@ impl<'a> Weakenings<'a> {
     /// `None` is a file that is not there.
     pub fn compare(&mut self, path: &str, old: Option<&str>, new: Option<&str>) {
         let [before, after] = [old, new].map(Option::unwrap_or_default);
-        let is_source = SOURCE.is_match(path);
-        let is_test_file = is_source && TEST_FILE.is_match(path);
+        let is_test_file = is_test_file(path);
         // Only Rust keeps tests beside the code. Elsewhere, a test outside a test file is not run.
         let holds_tests = is_test_file || path.ends_with(".rs");
         let tests = |text| if holds_tests { names(text) } else { Vec::new() };
@@ -91,8 +51,7 @@ impl<'a> Weakenings<'a> {
             return self.add(WeakeningKind::Configuration, path, format!("{how} {what}"));
         }
         if holds_tests {
-            let marks = |text| SKIP.find_iter(text).map(|it| it.as_str().trim().into()).collect();
-            let added = surplus(marks(after), marks(before));
+            let added = surplus(skip_marks(after), skip_marks(before));
             if !added.is_empty() {
                 self.add(
                     WeakeningKind::Skipped,
@@ -144,10 +103,51 @@ impl<'a> Weakenings<'a> {
     }
 }
 
+fn is_test_file(path: &str) -> bool {
+    let source = regex!(
+        r"\.(?:rs|py|go|[cm]?[jt]sx?|java|kts?|scala|groovy|cs|fs|rb|php|swift|exs?|dart|c|cc|cpp|sh|bats|lua)$"
+    );
+    let of_tests = regex!(
+        r"(?x) (?:^|/) (?:tests?|__tests__|specs?|e2e) /
+    | (?:^|/) (?:test_[^/]*|tests?) \.[a-z]+$
+    | [._-] (?:tests?|spec) \.[a-z]+$
+    | [a-z0-9] (?:Tests?|Spec) \.[a-z]+$"
+    );
+    source.is_match(path) && of_tests.is_match(path)
+}
+
+/// `only` skips every other test.
+fn skip_marks(text: &str) -> Vec<String> {
+    let marks = regex!(
+        r"(?mx-u) \#\[ (?:cfg_attr\([\x20-\x7e]*?)? ignore\b
+    | \bmark\.(?:skip|skipif|xfail)\b | \bpytest\.(?:skip|xfail|importorskip)\b
+    | @(?:unittest\.)?(?:skip|skipIf|skipUnless|expectedFailure)\b | \b[sS]kipTest\b
+    | \b[tb]\.Skip(?:f|Now)?\( | ^//go:build\ ignore
+    | \b(?:it|test|describe|suite|context|this|t)\.(?:skip|skipIf|todo|only|failing|fails|fixme)\b
+    | ^[\ \t]*[xf](?:it|test|describe|context)[(\ ] | \b(?:skip|todo):\ ?true
+    | @(?:Disabled|Ignore)\b | \[Ignore\b | \(Skip\ ?= | \bmarkTestSkipped\b
+    | ^[\ \t]*(?:skip|pending)(?:$|\ [\x22'])"
+    );
+    marks.find_iter(text).map(|it| it.as_str().trim().into()).collect()
+}
+
 fn names(text: &str) -> Vec<String> {
+    // The one group that matches is the test's name.
+    let tests = regex!(
+        r#"(?mx) ^[\ \t]* (?:
+        \#\[ (?:[a-z_]+::)* (?:test|rstest) [\](] [^{]*? fn\ ([A-Za-z0-9_]+)
+      | (?:async\ )? def\ (test[A-Za-z0-9_]*)
+      | func\ (?:\([^)\n]*\)\ )? ((?:Test|Fuzz|test)[A-Za-z0-9_]*) \(
+      | [xf]?(?:it|test) (?:\.[a-z]+)? [(\ ] \s* (?: '([^'\n]*)' | "([^"\n]*)" | `([^`\n]*)` )
+        \s* (?:,|do|\)\ *\{)
+      | (?: @Test | @ParameterizedTest | \[(?:Fact|Theory|Test|TestMethod) ) (?-u:\b)
+        [^{]*? (?:void|fun|Task)\ ([A-Za-z0-9_]+)
+      | public\ function\ (test[A-Za-z0-9_]*)
+    )"#
+    );
     let name =
         |found: regex::Captures| Some(found.iter().skip(1).flatten().next()?.as_str().into());
-    TEST.captures_iter(text).filter_map(name).collect()
+    tests.captures_iter(text).filter_map(name).collect()
 }
 
 /// What is left of `items` once each of `known` has taken one that equals it.

@@ -1,19 +1,9 @@
 //! The files, and the parts of manifests, that decide which tests run and what counts as a pass.
 
-use std::sync::LazyLock;
-
-use regex::Regex;
+use regex::regex;
 use serde_json::Value;
 
-use crate::secret::pattern;
 use crate::tools::file_name;
-
-static WHOLE: LazyLock<Regex> = pattern!(
-    r"(?x) ^(?: \.?pytest\.(?:ini|toml) | tox\.ini | conftest\.py | noxfile\.py | \.coveragerc
-    | (?:jest|vitest|ava|playwright|cypress)\.(?:config|workspace|setup)\..* | karma\.conf\..*
-    | \.mocharc.* | \.nycrc.* | \.c8rc.* | \.rspec | phpunit\.xml.* | nextest\.toml
-    | .*\.runsettings | (?:run[_-]?)?tests?\.sh )$"
-);
 
 /// Whether a command has the file as one of its words.
 pub fn is_named(path: &str, command: &str) -> bool {
@@ -37,10 +27,20 @@ pub fn changed(path: &str, old: &str, new: &str, is_script: bool) -> Option<&'st
         name if name.starts_with("vite.config.") => {
             ("the test settings", |text| text.split_once("test:").map_or("", |it| it.1).into())
         }
-        name if is_script || WHOLE.is_match(name) => ("how the tests are run", str::to_owned),
+        name if is_script || is_only_for_tests(name) => ("how the tests are run", str::to_owned),
         _ => return None,
     };
     (part(old) != part(new)).then_some(what)
+}
+
+fn is_only_for_tests(name: &str) -> bool {
+    let names = regex!(
+        r"(?x) ^(?: \.?pytest\.(?:ini|toml) | tox\.ini | conftest\.py | noxfile\.py | \.coveragerc
+    | (?:jest|vitest|ava|playwright|cypress)\.(?:config|workspace|setup)\..* | karma\.conf\..*
+    | \.mocharc.* | \.nycrc.* | \.c8rc.* | \.rspec | phpunit\.xml.* | nextest\.toml
+    | .*\.runsettings | (?:run[_-]?)?tests?\.sh )$"
+    );
+    names.is_match(name)
 }
 
 /// The scripts with `test` in their names, those that they call, and the runners' own settings.
@@ -61,9 +61,9 @@ fn package(text: &str) -> String {
 }
 
 fn cargo(text: &str) -> String {
-    static OFF: LazyLock<Regex> =
-        pattern!(r"(?m)^ *(?:(?:test|doctest|autotests|harness) *= *false|required-features *=.*)");
-    let switches: String = OFF.find_iter(text).map(|it| it.as_str()).collect();
+    let off =
+        regex!(r"(?m)^ *(?:(?:test|doctest|autotests|harness) *= *false|required-features *=.*)");
+    let switches: String = off.find_iter(text).map(|it| it.as_str()).collect();
     switches + &tables(text, &["workspace.default-members", "workspace.exclude"])
 }
 
@@ -91,9 +91,9 @@ fn blocks(text: &str, start: &str, ends: fn(&str) -> bool) -> String {
 }
 
 fn jvm(text: &str) -> String {
-    static SWITCH: LazyLock<Regex> = pattern!(
+    let switch = regex!(
         r"(?x) skipTests | maven\.test | testFailureIgnore | ignoreFailures | <(?:ex|in)clude>
         | (?:ex|in)clude(?:Tags|TestsMatching|dGroups) | exclude[\ (]+['\x22] | enabled\ *=\ *false"
     );
-    text.lines().filter(|line| SWITCH.is_match(line)).map(str::trim).collect()
+    text.lines().filter(|line| switch.is_match(line)).map(str::trim).collect()
 }
