@@ -101,12 +101,9 @@ impl Wire {
 
     /// Runs a short command of the agent's program to its end, on this machine.
     pub async fn output(&self, spec: &Spec) -> Step<Output> {
-        self.long_output(spec, EXCERPT_BYTES).await
-    }
-
-    pub async fn long_output(&self, spec: &Spec, keep: usize) -> Step<Output> {
         let limit = self.machine.config.silence_timeout;
-        let output = self.machine.launcher.direct().run(spec, &[], limit, keep).await?;
+        let output =
+            self.machine.launcher.direct().run(spec, &[], limit, PROVIDER_LINE_BYTES).await?;
         if matches!(output.exit, Some(126 | 127)) {
             return Err(not_installed(&self.agent, &String::from_utf8_lossy(&output.stderr)).into());
         }

@@ -125,9 +125,12 @@ async fn identities(machine: &Machine, settings: &Settings) -> Vec<Check> {
     let checks = settings.repos.iter().map(|it| async move {
         let Repo { url, kind, checkout, .. } = it.clone();
         let located = Located { url, kind, checkout, branch: None };
-        let found = if it.checkout && !std::path::Path::new(&it.url).exists() {
-            Err(Error::new(Code::Remote, format!("The checkout {} is gone.", it.url))
-                .next(format!("Put it back, or see `workspace repo update {} --help`.", it.name)))
+        let source = std::path::Path::new(&it.url);
+        let found = if source.is_absolute() && !source.exists() {
+            Err(Error::new(Code::Remote, format!("{} is gone.", it.url)).next(format!(
+                "Put it back, or run `workspace repo update {} --url URL`.",
+                it.name
+            )))
         } else {
             repo::check_identity(machine, &located, &it.toolchain).await
         };

@@ -71,6 +71,13 @@ fn git_its_identity_and_the_checkout() {
 }
 
 #[test]
+fn a_bare_remote_on_this_machine_that_is_gone() {
+    let (world, [remote]) = World::with_remotes(["app"]);
+    fs::remove_dir_all(&remote.path).unwrap();
+    assert_contains(finding(&world, "identity", "failed"), "repo update app --url");
+}
+
+#[test]
 fn the_sandbox_the_port_and_the_disk() {
     let (world, _) = World::configured("");
     world.ok("repo update app --sandbox=false");

@@ -1,10 +1,7 @@
 //! Takes Codex's own tools away, and gives it those of one MCP server.
 
-use std::time::Duration;
-
 use serde_json::{Value, json};
 
-use crate::limits::PROVIDER_LINE_BYTES;
 use crate::process::Spec;
 use crate::provider::wire::Wire;
 use crate::provider::{Launch, McpServer, Step};
@@ -28,7 +25,7 @@ pub async fn restrict(
     let mut server = json!(server);
     server["required"] = json!(true);
     server["default_tools_approval_mode"] = json!("approve");
-    server["startup_timeout_sec"] = json!(STARTUP.as_secs());
+    server["startup_timeout_sec"] = json!(60);
     // Settings are merged by name, and the user may have a server of their own under ours.
     let mut name = McpServer::NAME.to_owned();
     while config["mcp_servers"].get(&name).is_some() {
@@ -38,13 +35,11 @@ pub async fn restrict(
     Ok(())
 }
 
-const STARTUP: Duration = Duration::from_mins(1);
-
 /// No setting removes the patch tool: it belongs to a model's entry in the catalog.
 async fn catalog_without_patches(wire: &Wire, launch: &Launch<'_>) -> Step<String> {
     // The server that is already running has the job's folder.
     let spec = Spec { exclusive: None, ..launch.spec_with(["debug", "models"]) };
-    let listed = wire.long_output(&spec, PROVIDER_LINE_BYTES).await?;
+    let listed = wire.output(&spec).await?;
     let mut catalog: Value = serde_json::from_slice(&listed.stdout).unwrap_or_default();
     let Some(models) = catalog.get_mut("models").and_then(Value::as_array_mut) else {
         let cause = String::from_utf8_lossy(&listed.stderr);
