@@ -99,7 +99,7 @@ fn a_test_run_with_its_snapshot_and_its_question() {
     world.ok("release test rel");
     world.answer("pay", "test_command_missing", json!({"action": "block"}));
     quiet(&world);
-    fail_each_write(&world, "api POST releases/rel/test --data {}", 6);
+    fail_each_write(&world, "release test rel", 6);
     let opened = world.items("events --release rel");
     let opened = column(&opened, "type").join(" ");
     assert!(opened.ends_with("test_run.started approval.opened"), "{opened}");
