@@ -124,7 +124,7 @@ mod tests {
         let mut found: Vec<_> =
             lines.filter(|it| it.starts_with("workspace ")).map(String::from).collect();
         assert!(found.iter().any(|it| it.starts_with(path)), "`{path}` has no example");
-        for inner in command.get_subcommands().filter(|it| !it.is_hide_set()) {
+        for inner in command.get_subcommands().filter(|it| it.get_name() != "help") {
             found.extend(examples(inner, &format!("{path} {}", inner.get_name())));
         }
         found
@@ -133,7 +133,9 @@ mod tests {
     #[test]
     fn every_command_has_examples_that_parse() {
         Cli::command().debug_assert();
-        for example in examples(&Cli::command(), "workspace") {
+        let mut command = Cli::command();
+        command.build();
+        for example in examples(&command, "workspace") {
             let words = shell_words::split(&example).unwrap();
             let parsed = Cli::try_parse_from(words.iter().take_while(|it| *it != ">"));
             assert_eq!(parsed.err().map(|it| it.to_string()), None, "{example}");

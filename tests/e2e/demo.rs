@@ -101,8 +101,9 @@ fn the_console_demo_stays_on_a_terminal_until_ctrl_c_and_then_stops_its_daemon()
     world.variables.insert("CLAUDECODE", "1".into());
     let mut demo = world.terminal(world.path(""), "demo --no-open");
     demo.expect("Confirm the publish").expect("/#code=").expect("Ctrl-C");
-    let [folder] = world.entries("tmp").try_into().unwrap();
-    let home = world.path("tmp").join(folder).join("home");
+    // The run that is under way has a temporary folder too.
+    let folder = world.entries("tmp").into_iter().find(|it| it.starts_with("workspace-demo-"));
+    let home = world.path("tmp").join(folder.unwrap()).join("home");
     assert!(world.daemon_of(&home).is_some());
     demo.press("\u{3}");
     demo.expect("workspace demo --resume").exits(0);

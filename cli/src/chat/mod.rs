@@ -20,7 +20,6 @@ use crate::terminal::text::ago;
 use crate::terminal::{self, Page};
 use crate::views;
 
-/// Ask the coordinator, or work with the coder turn by turn
 #[derive(clap::Args)]
 #[command(after_help = examples!(
     "chat",

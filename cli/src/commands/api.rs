@@ -13,7 +13,6 @@ use crate::arguments::examples;
 use crate::gates;
 use crate::terminal::text;
 
-/// Send one request to the API, and print its reply; /api/openapi.json describes the routes
 #[derive(clap::Args)]
 #[command(after_help = examples!(
     "api GET /api/dashboard",

@@ -7,7 +7,6 @@ use crate::arguments::{Of, examples};
 use crate::client::Feed;
 use crate::views;
 
-/// List what has happened, oldest first
 #[derive(clap::Args, Serialize)]
 #[command(after_help = examples!("events --req pay", "events --after 1200 --follow --json"))]
 pub struct Args {

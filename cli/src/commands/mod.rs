@@ -36,11 +36,22 @@ use crate::app::{App, Exit};
 use crate::arguments::examples;
 use crate::{chat, demo, mcp, ship};
 
+// Only the command that was typed has its flags built, which saves a millisecond of each start.
 #[derive(Subcommand)]
+#[command(defer = true)]
 pub enum Command {
+    /// Take a change from one sentence to a tested, confirmed, published commit
+    ///
+    /// In a checkout it needs no set-up: it finds the agent, the install step and the tests, and
+    /// targets the branch that is checked out. You choose the designs and confirm the publish.
+    /// Without a terminal it stops at the first question with exit 3. Ctrl-C detaches, and the work
+    /// goes on.
     Ship(ship::Args),
+    /// Try it on a sample repo, with a scripted agent and no account
     Demo(demo::Args),
+    /// Show what waits for you and what runs
     Status(status::Args),
+    /// Ask the coordinator, or work with the coder turn by turn
     Chat(chat::Args),
     /// Make the home, and find Codex and Claude Code
     #[command(after_help = examples!("init"))]
@@ -66,9 +77,13 @@ pub enum Command {
     /// Attempts at jobs, and their transcripts
     #[command(subcommand, after_help = examples!("run events 31 --follow"))]
     Run(run::Command),
+    /// List what has happened, oldest first
     Events(events::Args),
+    /// Show the tokens, cost and time that agents have used
     Usage(usage::Args),
+    /// Start Codex or Claude Code in a requirement's worktrees
     Dev(open::DevArgs),
+    /// Open a requirement's worktrees in an editor
     Ide(open::IdeArgs),
     /// Git repos, and how to install and test them
     #[command(subcommand, after_help = examples!("repo add api ../api --test \"cargo test\"", "repo list"))]
@@ -119,17 +134,14 @@ pub enum Command {
         #[arg(long)]
         dry_run: bool,
     },
+    /// Send one request to the API, and print its reply; /api/openapi.json describes the routes
     Api(api::Args),
     /// Print a completion script for a shell
     #[command(after_help = examples!("completion zsh > ~/.zfunc/_workspace"))]
-    Completion {
-        shell: clap_complete::Shell,
-    },
+    Completion { shell: clap_complete::Shell },
     /// Write the man pages to a folder
     #[command(after_help = examples!("man ~/.local/share/man/man1"))]
-    Man {
-        folder: PathBuf,
-    },
+    Man { folder: PathBuf },
     /// Print the version
     #[command(after_help = examples!("version --json"))]
     Version,

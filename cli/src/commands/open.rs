@@ -15,7 +15,6 @@ use crate::arguments::examples;
 use crate::terminal::note;
 use crate::views;
 
-/// Start Codex or Claude Code in a requirement's worktrees
 #[derive(clap::Args)]
 #[command(after_help = examples!("dev pay --tool claude"))]
 pub struct DevArgs {
@@ -24,7 +23,6 @@ pub struct DevArgs {
     tool: String,
 }
 
-/// Open a requirement's worktrees in an editor
 #[derive(clap::Args)]
 #[command(after_help = examples!("ide pay", "ide pay --tool zed"))]
 pub struct IdeArgs {

@@ -14,7 +14,6 @@ use crate::terminal::Page;
 use crate::terminal::text::{self, ago, maybe, words};
 use crate::views::{self, requirement};
 
-/// Show what waits for you and what runs
 #[derive(clap::Args)]
 #[command(after_help = examples!("status", "status --watch"))]
 pub struct Args {

@@ -13,7 +13,6 @@ use crate::views;
 
 const BAR_WIDTH: f64 = 24.0;
 
-/// Show the tokens, cost and time that agents have used
 #[derive(clap::Args, Serialize)]
 #[command(after_help = examples!("usage", "usage --by requirement --since 2027-01-01", "usage --by run --req pay"))]
 pub struct Args {

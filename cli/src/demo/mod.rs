@@ -29,7 +29,6 @@ use crate::terminal::{self, Page};
 const TITLE: &str = "Split the bill between friends";
 const KEY: &str = "split";
 
-/// Try it on a sample repo, with a scripted agent and no account
 #[derive(clap::Args)]
 #[command(after_help = examples!("demo", "demo --terminal", "demo --resume /tmp/workspace-demo-a1b2c3"))]
 pub struct Args {

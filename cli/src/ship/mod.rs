@@ -15,12 +15,6 @@ use crate::app::{App, Exit, signalled};
 use crate::arguments::examples;
 pub(crate) use submit::no_agent;
 
-/// Take a change from one sentence to a tested, confirmed, published commit
-///
-/// In a checkout it needs no set-up: it finds the agent, the install step and the tests, and
-/// targets the branch that is checked out. You choose the designs and confirm the publish.
-/// Without a terminal it stops at the first question with exit 3. Ctrl-C detaches, and the work
-/// goes on.
 #[derive(clap::Args, Default)]
 #[command(group(ArgGroup::new("what").required(true)), after_help = examples!(
     "ship \"Add a --dry-run flag to the import command\"",
