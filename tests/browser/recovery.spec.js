@@ -123,6 +123,8 @@ test("a stale release is integrated again, and a partial publish is finished by 
   await publishByHand(page);
   await expect(page.locator(".finding", { hasText: "api → main" })).toContainText("Published");
   await expect(page.locator(".finding", { hasText: "web → main" })).toContainText("Not published");
+  await expect(page.locator("[aria-current=step]")).toHaveText("Publish");
+  await expect(button(page, "Try again")).toHaveCount(0);
   rmSync(hook);
   await button(page.locator(".notice"), "Retry the publish").click();
   await expect(page.locator(".page-title .badges")).toHaveText(/^Published/);
@@ -149,6 +151,8 @@ test("review rounds that are used up can be waived, and the publish gate says so
   await shop.start("pay", { findings: { analysis_review: { title: "Too vague", always: true } } });
   await shop.open(page);
   await expect(page.getByText("The review rounds are used up").first()).toBeVisible();
+  await expect(page.locator(".notice .markdown")).toContainText("Too vague");
+  await expect(page.locator(".notice")).not.toContainText("workspace ");
   await button(page, "Waive").click();
   await page.getByLabel("Reason").fill("It is only a trial");
   await button(page.getByRole("dialog"), "Waive").click();

@@ -1,17 +1,9 @@
 //! Configured agents.
 
-use axum::Json;
-use axum::extract::{Path, Query, State};
-use workspace_core::Result;
-use workspace_core::model::*;
 use workspace_core::rules::settings::{AgentFields, SettingsChange};
 use workspace_core::store::Paging;
 
-use super::Routes;
-use crate::app::App;
-use crate::dto::*;
-use crate::failure::{Created, Reply, created};
-use crate::intake::By;
+use super::prelude::*;
 
 pub(super) fn routes() -> Routes {
     routes![list, add, show, update, remove, health, detect]

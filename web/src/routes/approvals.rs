@@ -1,16 +1,8 @@
 //! The questions that only a person answers.
 
-use axum::Json;
-use axum::extract::{Path, Query, State};
-use workspace_core::Result;
-use workspace_core::model::*;
 use workspace_core::store::*;
 
-use super::Routes;
-use crate::app::App;
-use crate::dto::*;
-use crate::failure::Reply;
-use crate::intake::By;
+use super::prelude::*;
 
 pub(super) fn routes() -> Routes {
     routes![list, show, respond]

@@ -2,18 +2,10 @@
 
 use std::time::Duration;
 
-use axum::Json;
-use axum::extract::{Path, Query, State};
 use similar::TextDiff;
-use workspace_core::Result;
-use workspace_core::model::*;
 use workspace_core::store::*;
 
-use super::Routes;
-use crate::app::App;
-use crate::dto::*;
-use crate::failure::{Created, Reply, created};
-use crate::intake::By;
+use super::prelude::*;
 
 pub(super) fn routes() -> Routes {
     routes![list, show, diff, revise]

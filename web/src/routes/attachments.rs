@@ -1,15 +1,8 @@
 //! Files for requirements and clarifications.
 
-use axum::Json;
-use axum::extract::{Path, State};
 use workspace_core::attachment;
-use workspace_core::model::{Attachment, AttachmentId};
 
-use super::Routes;
-use crate::app::App;
-use crate::dto::*;
-use crate::failure::{Created, Reply, created};
-use crate::intake::By;
+use super::prelude::*;
 
 pub(super) fn routes() -> Routes {
     routes![upload, show]

@@ -1,16 +1,9 @@
 //! The requirements by lane, from one snapshot.
 
-use axum::Json;
-use axum::extract::{Query, State};
 use strum::VariantArray;
-use workspace_core::Result;
-use workspace_core::model::Lane;
 use workspace_core::store::{Paging, RequirementFilter};
 
-use super::Routes;
-use crate::app::App;
-use crate::dto::*;
-use crate::failure::Reply;
+use super::prelude::*;
 
 pub(super) fn routes() -> Routes {
     routes![show]

@@ -1,19 +1,10 @@
 //! Chats, their messages and their action cards.
 
-use axum::extract::{Path, Query, State};
-use axum::response::Response;
-use axum::{Extension, Json};
-use workspace_core::Result;
-use workspace_core::model::*;
 use workspace_core::rules::chat::{ChatFields, NewChat, NewMessage};
 use workspace_core::store::*;
 
-use super::Routes;
-use crate::app::App;
+use super::prelude::*;
 use crate::conversation::Follower;
-use crate::dto::*;
-use crate::failure::{Created, Failure, Reply, created};
-use crate::intake::By;
 use crate::sse::{self, Resume};
 use crate::until::Until;
 

@@ -1,16 +1,9 @@
 //! The daemon itself.
 
-use axum::Json;
-use axum::Router;
-use axum::extract::State;
 use axum::routing::post;
 use utoipa::openapi::OpenApi;
-use workspace_core::{Code, Error};
 
-use super::Routes;
-use crate::app::App;
-use crate::dto::*;
-use crate::failure::Reply;
+use super::prelude::*;
 
 pub(super) fn routes() -> Routes {
     routes![health, openapi, show]

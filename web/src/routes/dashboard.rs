@@ -1,17 +1,10 @@
 //! Everything at a glance, from one snapshot.
 
-use axum::Json;
-use axum::extract::State;
-use workspace_core::Result;
 use workspace_core::home::Home;
 use workspace_core::limits::{KIB, excerpt};
-use workspace_core::model::*;
 use workspace_core::store::*;
 
-use super::Routes;
-use crate::app::App;
-use crate::dto::*;
-use crate::failure::Reply;
+use super::prelude::*;
 
 pub(super) fn routes() -> Routes {
     routes![show]

@@ -1,17 +1,11 @@
 //! Commits and changed files. A client names only a key: every branch and commit comes from the
 //! store and every file from git's objects, so no path or link leads anywhere else.
 
-use axum::Json;
-use axum::extract::{Path, State};
+use workspace_core::git;
 use workspace_core::limits::DIFF_TOTAL_BYTES;
-use workspace_core::model::*;
 use workspace_core::secret::Redactor;
-use workspace_core::{Error, Result, git};
 
-use super::Routes;
-use crate::app::App;
-use crate::dto::*;
-use crate::failure::Reply;
+use super::prelude::*;
 
 pub(super) fn routes() -> Routes {
     routes![requirement, release]

@@ -1,17 +1,9 @@
 //! The audit trail, as pages and as a live stream.
 
-use axum::Extension;
-use axum::Json;
-use axum::extract::{Query, State};
-use axum::response::Response;
-use workspace_core::model::*;
 use workspace_core::secret::Redactor;
 use workspace_core::store::*;
 
-use super::Routes;
-use crate::app::App;
-use crate::dto::*;
-use crate::failure::{Failure, Reply};
+use super::prelude::*;
 use crate::sse::{self, Batch, Resume};
 use crate::until::Until;
 

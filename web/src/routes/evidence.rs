@@ -2,21 +2,15 @@
 
 use std::collections::BTreeMap;
 
-use axum::Json;
-use axum::extract::{Path, Query, State};
 use futures_util::future::try_join_all;
 use serde::Deserialize;
 use utoipa::IntoParams;
 use workspace_core::limits::PAGE_ITEMS;
-use workspace_core::model::*;
 use workspace_core::store::{ArtifactFilter, OwnerFilter, Paging};
 use workspace_core::work::Verification;
-use workspace_core::{Code, Error, Result, git, rules};
+use workspace_core::{git, rules};
 
-use super::Routes;
-use crate::app::App;
-use crate::dto::*;
-use crate::failure::Reply;
+use super::prelude::*;
 
 pub(super) fn routes() -> Routes {
     routes![forecast, release_forecast, report, verify]

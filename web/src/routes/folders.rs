@@ -2,19 +2,12 @@
 
 use std::sync::Arc;
 
-use axum::extract::{Query, State};
 use axum::http::HeaderMap;
 use axum::routing::{get, post};
-use axum::{Extension, Json, Router};
 use workspace_core::folders::{self, Listing};
 use workspace_core::rules::settings::SettingsChange;
-use workspace_core::{Code, Error};
 
-use super::Routes;
-use crate::app::App;
-use crate::dto::*;
-use crate::failure::Reply;
-use crate::intake::By;
+use super::prelude::*;
 use crate::network::guard::Visit;
 
 pub(super) fn routes() -> Routes {

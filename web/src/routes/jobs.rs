@@ -1,16 +1,9 @@
 //! Work for agents.
 
-use axum::Json;
-use axum::extract::{Path, Query, State};
-use workspace_core::model::*;
 use workspace_core::rules::job_actions;
 use workspace_core::store::*;
 
-use super::Routes;
-use crate::app::App;
-use crate::dto::*;
-use crate::failure::Reply;
-use crate::intake::By;
+use super::prelude::*;
 
 pub(super) fn routes() -> Routes {
     routes![list, show, cancel, retry, steer]

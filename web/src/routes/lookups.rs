@@ -1,23 +1,17 @@
 //! What MCP tools read. The user's own agent reads everything, and the coordinator one message's
 //! scope, through the same code.
 
-use axum::extract::{Path, State};
 use axum::routing::post;
-use axum::{Json, Router};
 use serde::Serialize;
 use serde_json::{Value, json};
 use workspace_core::home::Home;
 use workspace_core::limits::{KIB, excerpt};
-use workspace_core::model::*;
 use workspace_core::rules::job_actions;
 use workspace_core::secret::Redactor;
 use workspace_core::store::*;
-use workspace_core::{Code, Error, Result};
 
-use super::{Routes, approvals, dashboard, diffs, releases, requirements};
-use crate::app::App;
-use crate::dto::*;
-use crate::failure::{Failure, Reply};
+use super::prelude::*;
+use super::{approvals, dashboard, diffs, releases, requirements};
 
 const COORDINATOR: &str = "/api/coordinator/";
 

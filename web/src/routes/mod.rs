@@ -29,10 +29,22 @@ mod upkeep;
 mod usage;
 mod web;
 
-use axum::Router;
+/// What handlers are written with.
+mod prelude {
+    pub(super) use axum::extract::{Path, Query, State};
+    pub(super) use axum::response::Response;
+    pub(super) use axum::{Extension, Json, Router};
+    pub(super) use workspace_core::model::*;
+    pub(super) use workspace_core::{Code, Error, Result};
 
-use crate::app::App;
-use crate::router::Routes;
+    pub(super) use crate::app::App;
+    pub(super) use crate::dto::*;
+    pub(super) use crate::failure::{Created, Failure, Reply, created};
+    pub(super) use crate::intake::By;
+    pub(super) use crate::router::Routes;
+}
+
+use prelude::{App, Router, Routes};
 
 /// What the socket and the network both serve, and the OpenAPI document describes.
 pub(crate) fn all() -> Routes {

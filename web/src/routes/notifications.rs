@@ -1,16 +1,9 @@
 //! Notifications, and where they go.
 
-use axum::Json;
-use axum::extract::{Path, Query, State};
-use workspace_core::model::*;
 use workspace_core::rules::notification::NotificationFields;
 use workspace_core::store::Paging;
 
-use super::Routes;
-use crate::app::App;
-use crate::dto::*;
-use crate::failure::Reply;
-use crate::intake::By;
+use super::prelude::*;
 use crate::notify;
 
 pub(super) fn routes() -> Routes {

@@ -1,19 +1,10 @@
 //! Long work of the engine, and ways to wait for it.
 
-use axum::Extension;
-use axum::Json;
-use axum::extract::{Path, Query, State};
-use axum::response::Response;
 use serde::Deserialize;
 use utoipa::IntoParams;
-use workspace_core::model::*;
 use workspace_core::store::*;
-use workspace_core::{Code, Error};
 
-use super::Routes;
-use crate::app::App;
-use crate::dto::*;
-use crate::failure::{Failure, Reply};
+use super::prelude::*;
 use crate::sse::{self, Batch};
 use crate::until::Until;
 

@@ -2,18 +2,11 @@
 
 use std::collections::HashMap;
 
-use axum::Json;
-use axum::extract::{Path, Query, State};
-use workspace_core::model::*;
 use workspace_core::rules::settings::{PoolFields, SettingsChange};
 use workspace_core::secret::Redactor;
 use workspace_core::store::*;
 
-use super::Routes;
-use crate::app::App;
-use crate::dto::*;
-use crate::failure::Reply;
-use crate::intake::By;
+use super::prelude::*;
 
 pub(super) fn routes() -> Routes {
     routes![list, update]

@@ -1,18 +1,10 @@
 //! Registered repos.
 
-use axum::Json;
-use axum::extract::{Path, Query, State};
-use workspace_core::Result;
-use workspace_core::model::*;
 use workspace_core::secret::redact_url;
 use workspace_core::store::Paging;
 use workspace_core::tools::Scan;
 
-use super::Routes;
-use crate::app::App;
-use crate::dto::*;
-use crate::failure::{Created, Reply, created};
-use crate::intake::By;
+use super::prelude::*;
 
 pub(super) fn routes() -> Routes {
     routes![list, add, show, update, remove, sync, scan, inspect]

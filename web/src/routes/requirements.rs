@@ -1,17 +1,10 @@
 //! Requirements, AI-native and manual.
 
-use axum::Json;
-use axum::extract::{Path, Query, State};
-use workspace_core::model::*;
+use axum::extract::State;
 use workspace_core::rules::*;
 use workspace_core::store::*;
-use workspace_core::{Code, Result};
 
-use super::Routes;
-use crate::app::App;
-use crate::dto::*;
-use crate::failure::{Created, Reply, created};
-use crate::intake::By;
+use super::prelude::*;
 
 pub(super) fn routes() -> Routes {
     routes![

@@ -1,16 +1,8 @@
 //! The attempts at a job, and their transcripts.
 
-use axum::Extension;
-use axum::Json;
-use axum::extract::{Path, Query, State};
-use axum::response::Response;
-use workspace_core::model::*;
 use workspace_core::store::*;
 
-use super::Routes;
-use crate::app::App;
-use crate::dto::*;
-use crate::failure::{Failure, Reply};
+use super::prelude::*;
 use crate::sse::{self, Batch, Resume};
 use crate::until::Until;
 

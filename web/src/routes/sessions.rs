@@ -2,19 +2,12 @@
 
 use std::sync::Arc;
 
-use axum::extract::{Path, Query, State};
 use axum::http::HeaderMap;
 use axum::http::header::SET_COOKIE;
 use axum::response::IntoResponse;
-use axum::{Extension, Json};
 use workspace_core::store::{Paging, Revocation};
-use workspace_core::{Code, Error};
 
-use super::Routes;
-use crate::app::App;
-use crate::dto::*;
-use crate::failure::{Failure, Reply};
-use crate::intake::By;
+use super::prelude::*;
 use crate::network::guard::Visit;
 use crate::network::sessions::{self, Proof};
 

@@ -4,19 +4,13 @@ use std::net::{Ipv4Addr, TcpListener};
 use std::sync::Arc;
 use std::time::Duration;
 
-use axum::extract::State;
-use axum::{Extension, Json};
 use workspace_core::limits::MIB;
 use workspace_core::process::Spec;
 use workspace_core::upkeep::backup::{self, Backup};
 use workspace_core::upkeep::doctor::{self, Check, Checkup};
 use workspace_core::upkeep::gc::Sweep;
-use workspace_core::{Code, Error};
 
-use super::Routes;
-use crate::app::App;
-use crate::dto::*;
-use crate::failure::{Created, Reply, created};
+use super::prelude::*;
 use crate::network::guard::Visit;
 
 pub(super) fn routes() -> Routes {

@@ -1,14 +1,9 @@
 //! Tokens, cost and time.
 
-use axum::Json;
-use axum::extract::{Query, State};
 use jiff::Timestamp;
 use workspace_core::store::{Paging, UsageFilter};
 
-use super::Routes;
-use crate::app::App;
-use crate::dto::{List, UsageReport};
-use crate::failure::Reply;
+use super::prelude::*;
 
 pub(super) fn routes() -> Routes {
     routes![report]

@@ -1,15 +1,9 @@
 //! Switching the listener and issuing codes. Only the socket has these routes, so a paired device
 //! can neither pair another nor widen who can connect.
 
-use axum::extract::State;
 use axum::routing::{get, post};
-use axum::{Json, Router};
-use workspace_core::{Error, Result};
 
-use crate::app::App;
-use crate::dto::*;
-use crate::failure::Reply;
-use crate::intake::By;
+use super::prelude::*;
 
 pub(super) fn local() -> Router<App> {
     Router::new()

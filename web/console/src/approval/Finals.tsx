@@ -5,15 +5,17 @@ import { useGet } from "../api/queries";
 import type { Api, Artifact } from "../api/types";
 import { ArtifactText, Comparison, type DesignKind, useArtifacts, versionsOf } from "../artifact/parts";
 import { t } from "../i18n";
-import { ARTIFACT } from "../i18n/words";
 import { TestResult } from "../release/TestResult";
 import { Button } from "../ui/Button";
 import { openDialog, TextDialog } from "../ui/Dialog";
 import { Form } from "../ui/Form";
-import { Checkbox, Radios, Select } from "../ui/fields";
+import { Checkbox, Select } from "../ui/fields";
 import { Finding, Fold } from "../ui/layout";
+import { Segments } from "../ui/Segments";
 import { Sha } from "../ui/text";
 import { type Asked, respond, useAnswerDraft } from "./respond";
+
+const DESIGNS = { requirement_design: "Requirement design", technical_design: "Technical design" } as const;
 
 function Baseline({ of: { repo, baseline } }: { of: Api["Evidence"] }) {
   if (!baseline) return null;
@@ -75,14 +77,7 @@ export function Finals({ approval, subject: { latest } }: Asked<"artifact_finali
     >
       <div className="card flush">
         <div className="toolbar">
-          <Radios
-            bare
-            look="segments"
-            label={t("Document")}
-            value={kind}
-            onChange={setKind}
-            options={(["requirement_design", "technical_design"] as const).map((it) => [it, t(ARTIFACT[it])])}
-          />
+          <Segments label="Document" of={DESIGNS} value={kind} onChange={setKind} />
           <span className="grow" />
           <Select bare label={t("Version")} options={versionsOf(artifacts, kind)} {...draft.bind(kind)} />
           <Link

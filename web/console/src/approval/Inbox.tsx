@@ -5,8 +5,8 @@ import { useGet, usePages } from "../api/queries";
 import { t } from "../i18n";
 import { APPROVAL } from "../i18n/words";
 import { useParam } from "../ui/Filters";
-import { Radios } from "../ui/fields";
 import { Empty, Loaded, Page } from "../ui/layout";
+import { Segments } from "../ui/Segments";
 import { More } from "../ui/Table";
 import { Answer } from "./Answer";
 import { ApprovalHeading } from "./Heading";
@@ -41,18 +41,7 @@ export function Inbox({ id }: { id?: number }) {
     <Page
       fill
       title={t("Approvals")}
-      actions={
-        <Radios
-          bare
-          look="segments"
-          label={t("View")}
-          options={[
-            ["waiting", t("Waiting")],
-            ["history", t("History")],
-          ]}
-          {...view}
-        />
-      }
+      actions={<Segments of={{ waiting: "Waiting", history: "History" }} {...view} />}
     >
       <Loaded query={pages}>
         {(approvals) =>

@@ -3,8 +3,8 @@ import { ChevronDown, ChevronRight } from "lucide-react";
 import { useCallback, useMemo, useRef, useState } from "react";
 import { t } from "../i18n";
 import { preference } from "../store";
-import { Radios } from "../ui/fields";
 import { isPhone } from "../ui/layout";
+import { Segments } from "../ui/Segments";
 import { FileMark, FileTree } from "./FileTree";
 import { type Comments, Lines } from "./Lines";
 import { type File, idOf, type Row, rowsOf } from "./rows";
@@ -82,16 +82,11 @@ export function DiffView({ files, comments }: { files: File[]; comments?: Commen
         <Totals added={sum("added")} removed={sum("removed")} />
         <small className="muted grow clip">{comments && t("Click a line number to comment.")}</small>
         <div className="wide">
-          <Radios
-            bare
-            look="segments"
-            label={t("Layout")}
+          <Segments
+            label="Layout"
+            of={{ unified: "Unified", split: "Split" }}
             value={chosen}
             onChange={layout.set}
-            options={[
-              ["unified", t("Unified")],
-              ["split", t("Split")],
-            ]}
           />
         </div>
       </div>

@@ -29,7 +29,6 @@ function Controls({ job: { id, actions, requirement: key } }: { job: Job }) {
       name={`cancel job ${id}`}
       title={t("Cancel the job")}
       about={t("The agent and everything that it started are stopped. Its files are kept.")}
-      label={t("Reason")}
       action={t("Cancel it")}
       send={(reason) => post("/api/jobs/{id}/cancel", { id }, { reason })}
     />

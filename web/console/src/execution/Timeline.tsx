@@ -2,8 +2,7 @@ import { Link } from "wouter";
 import { usePages } from "../api/queries";
 import type { Api, Owner } from "../api/types";
 import { headed, kindOf, t } from "../i18n";
-import { Loaded } from "../ui/layout";
-import { More } from "../ui/Table";
+import { Listed } from "../ui/Listed";
 import { Coded, Time } from "../ui/text";
 
 function pageOf({ type, subject, kind, key }: Api["Event"]): string | undefined {
@@ -55,13 +54,8 @@ export function Events({ events, brief }: { events: Api["Event"][]; brief?: bool
 export function Timeline({ owner }: { owner: Owner }) {
   const pages = usePages("/api/events/list", { ...owner, reverse: true });
   return (
-    <Loaded query={pages}>
-      {(events) => (
-        <div>
-          <Events events={events} />
-          <More of={pages} />
-        </div>
-      )}
-    </Loaded>
+    <Listed pages={pages} empty={null}>
+      {(events) => <Events events={events} />}
+    </Listed>
   );
 }

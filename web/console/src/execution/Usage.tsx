@@ -3,10 +3,9 @@ import { usePages } from "../api/queries";
 import type { Api } from "../api/types";
 import { t } from "../i18n";
 import { compact, day, dollars, duration, tokensOf } from "../i18n/format";
-import { choices } from "../i18n/words";
 import { useParam } from "../ui/Filters";
-import { Radios } from "../ui/fields";
 import { Empty, Section } from "../ui/layout";
+import { Segments } from "../ui/Segments";
 import { Named, Table } from "../ui/Table";
 import { DAYS, lastDays, UsageChart } from "./UsageChart";
 
@@ -22,7 +21,7 @@ export function Usage() {
       <Section title={t("Last {n} days", { n: DAYS })}>
         <UsageChart />
       </Section>
-      <Radios bare look="segments" label={t("View")} options={choices(GROUPS)} {...by} />
+      <Segments of={GROUPS} {...by} />
       <Table
         pages={pages}
         id={(it) => it.name}

@@ -22,7 +22,12 @@ export async function loadLanguage(next?: Language) {
 export function t(phrase: Phrase, values: Record<string, string | number> = {}): string {
   const forms = (loaded?.zh[phrase] ?? phrase ?? "").split("|");
   const form = (values.n === 1 ? forms[0] : forms.at(-1)) ?? "";
-  return form.replace(/\{(\w+)\}/g, (_, name) => values[name]?.toLocaleString(language.get()) ?? "");
+  return form.replace(/\{(\w+)\}/g, (_, name) => written(values[name] ?? ""));
+}
+
+/** A page's first use of `Intl` takes 10 ms, so the small numbers of a first screen go without it. */
+function written(value: string | number): string {
+  return typeof value === "string" || value < 1000 ? String(value) : value.toLocaleString(language.get());
 }
 
 /** Names the kind of something that the engine wrote. In English its own words do, and this is empty. */

@@ -8,9 +8,9 @@ import { t } from "../i18n";
 import { SEVERITY } from "../i18n/words";
 import { Button } from "../ui/Button";
 import { openDialog, TextDialog } from "../ui/Dialog";
-import { Empty, Facts, Fold, Loaded } from "../ui/layout";
+import { Listed } from "../ui/Listed";
+import { Empty, Facts, Fold } from "../ui/layout";
 import { Badge, Status } from "../ui/Status";
-import { More } from "../ui/Table";
 import { Moment, OwnerLink } from "../ui/text";
 
 function Bug({ bug }: { bug: Api["BugView"] }) {
@@ -19,7 +19,6 @@ function Bug({ bug }: { bug: Api["BugView"] }) {
       name={`dismiss ${bug.id}`}
       title={t("Dismiss the bug")}
       about={t("For a bug that is wrong. The tests must still pass.")}
-      label={t("Reason")}
       action={t("Dismiss")}
       send={(reason) => post("/api/bugs/{id}/dismiss", { id: bug.id }, { reason })}
     />
@@ -60,23 +59,18 @@ function Bug({ bug }: { bug: Api["BugView"] }) {
 export function Bugs({ owner }: { owner: Owner }) {
   const pages = usePages("/api/bugs", owner);
   return (
-    <Loaded query={pages}>
-      {(bugs) => (
-        <div className="stack tight">
-          {bugs.map((it) => (
-            <Bug key={it.id} bug={it} />
-          ))}
-          {!bugs.length && (
-            <Empty
-              look="card"
-              icon={BugOff}
-              title={t("No bugs")}
-              hint={t("When a test run fails, the tester files bugs here and the coder fixes them.")}
-            />
-          )}
-          <More of={pages} />
-        </div>
-      )}
-    </Loaded>
+    <Listed
+      pages={pages}
+      empty={
+        <Empty
+          look="card"
+          icon={BugOff}
+          title={t("No bugs")}
+          hint={t("When a test run fails, the tester files bugs here and the coder fixes them.")}
+        />
+      }
+    >
+      {(bugs) => bugs.map((it) => <Bug key={it.id} bug={it} />)}
+    </Listed>
   );
 }

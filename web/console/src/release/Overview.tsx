@@ -44,7 +44,7 @@ function Member({ of, name, place }: { of: Release; name: string; place: number 
       </Link>
       {of.culprits.includes(name) && (
         <Badge tone="bad" icon={X}>
-          {t("Breaks the tests")}
+          {t(of.repos.some((it) => it.conflict) ? "A merge conflict" : "Breaks the tests")}
         </Badge>
       )}
       {requirement && <Stage of={requirement} />}

@@ -21,7 +21,7 @@ import { Tests } from "./Tests";
 import { Trouble } from "./Trouble";
 
 function Stages({ of: { mode, status, workflow_status: stage, health } }: { of: Release }) {
-  const stages = [t("Integrate"), ...(mode === "manual" ? [] : [t("Test")]), t("Confirm"), t("Released")];
+  const stages = [t("Integrate"), ...(mode === "manual" ? [] : [t("Test")]), t("Confirm"), t("Publish")];
   const behind = {
     pending_test: 1,
     testing: 1,

@@ -11,7 +11,7 @@ export function Standing({ of }: { of: Api["ReleaseSummary"] }) {
     <>
       {stage ? <Badge>{t(STAGE[stage])}</Badge> : <Status of={of.status} />}
       {of.mode === "manual" && <Badge>{t("Manual")}</Badge>}
-      {of.status !== "integrating" && of.status !== of.health && <Health of={of.health} />}
+      {of.status !== "integrating" && of.status !== "failed" && <Health of={of.health} />}
       {of.behind && <Badge>{t("After {keys}", { keys: of.behind })}</Badge>}
     </>
   );

@@ -3,9 +3,9 @@ import { usePages } from "../api/queries";
 import type { Api, Release } from "../api/types";
 import { ArtifactLink } from "../artifact/parts";
 import { t } from "../i18n";
-import { Empty, Fold, Loaded } from "../ui/layout";
+import { Listed } from "../ui/Listed";
+import { Empty, Fold } from "../ui/layout";
 import { Badge, Status } from "../ui/Status";
-import { More } from "../ui/Table";
 import { Time } from "../ui/text";
 import { Blame } from "./Culprits";
 import { Snapshot } from "./Snapshot";
@@ -46,25 +46,22 @@ function TestRun({ run, current }: { run: Api["TestRunView"]; current: boolean }
 export function Tests({ of }: { of: Release }) {
   const pages = usePages("/api/releases/{key}/test-runs", { key: of.key, limit: 10 });
   return (
-    <Loaded query={pages}>
-      {(runs) => (
-        <div className="stack tight">
-          {runs.map((it) => (
-            <TestRun key={it.id} run={it} current={it.id === of.test_run?.id && of.status !== "stale"} />
-          ))}
-          {!runs.length && (
-            <Empty
-              look="card"
-              icon={FlaskConical}
-              title={t("No test run yet")}
-              hint={t(
-                "Once the release is integrated, the engine runs each repo's tests on the merged code.",
-              )}
-            />
-          )}
-          <More of={pages} />
-        </div>
-      )}
-    </Loaded>
+    <Listed
+      pages={pages}
+      empty={
+        <Empty
+          look="card"
+          icon={FlaskConical}
+          title={t("No test run yet")}
+          hint={t("Once the release is integrated, the engine runs each repo's tests on the merged code.")}
+        />
+      }
+    >
+      {(runs) =>
+        runs.map((it) => (
+          <TestRun key={it.id} run={it} current={it.id === of.test_run?.id && of.status !== "stale"} />
+        ))
+      }
+    </Listed>
   );
 }

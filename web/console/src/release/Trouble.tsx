@@ -68,6 +68,9 @@ function PartlyPublished({ release: { key, repos, actions, block, confirmed } }:
 export function Trouble({ release }: { release: Summary }) {
   const { key, status, health, actions, repos, block } = release;
   const integrate = (how?: Api["Rebuild"]) => post("/api/releases/{key}/integrate", { key }, { how });
+  const partly = status === "publish_in_progress" && health !== "running";
+  // Then "Retry the publish" is the one way to try again.
+  const retried = partly && release.confirmed !== false && actions.includes("publish");
   const conflicts = block ? repos.filter((it) => it.conflict) : [];
   // The user's own checkout can be dirty too, and discarding would not help there.
   const littered = block?.code === "dirty" && repos.some((it) => it.path && block.message.includes(it.path));
@@ -85,11 +88,11 @@ export function Trouble({ release }: { release: Summary }) {
           )}
         </Notice>
       )}
-      {status === "publish_in_progress" && health !== "running" && <PartlyPublished release={release} />}
-      <Culprits release={release} />
+      {partly && <PartlyPublished release={release} />}
       <BlockNotice
         kind="release"
-        of={release}
+        of={retried ? { ...release, ways_on: [] } : release}
+        advice={conflicts.length > 0 && conflicts.map((it) => <Conflict key={it.name} of={it} />)}
         commands={{
           "release test": [t("Run the tests"), () => openDialog(<RunTests of={release} />)],
           "release cancel": [t("Cancel the release"), () => openDialog(<Cancel of={release} />)],
@@ -106,13 +109,7 @@ export function Trouble({ release }: { release: Summary }) {
           </Button>
         )}
       </BlockNotice>
-      {conflicts.length > 0 && (
-        <div className="findings">
-          {conflicts.map((it) => (
-            <Conflict key={it.name} of={it} />
-          ))}
-        </div>
-      )}
+      <Culprits release={release} />
     </>
   );
 }

@@ -81,10 +81,11 @@ export function Wizard({ members: initial }: { members: string[] }) {
   const { title, key, test, agent, autopilot } = draft.values;
   const members = draft.values.members.flatMap((key) => candidates.filter((it) => it.key === key));
   const manual = members[0]?.mode === "manual";
+  const first = members[0]?.title ?? "";
   const suggested =
-    members.length === 1
-      ? (members[0]?.title ?? "")
-      : t("{n} requirement|{n} requirements", { n: members.length });
+    members.length > 1
+      ? t("{title} and {n} more", { title: first.slice(0, 80), n: members.length - 1 })
+      : first;
   async function create() {
     const testing = manual ? {} : { test: test || undefined, agent: agent || undefined, autopilot };
     const made = await post(

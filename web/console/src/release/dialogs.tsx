@@ -141,7 +141,6 @@ export function Cancel({ of: { key } }: { of: { key: string } }) {
       name={`cancel release ${key}`}
       title={t("Cancel the release")}
       about={t("Its requirements stay finished, and can join another release.")}
-      label={t("Reason")}
       action={t("Cancel it")}
       send={(reason) =>
         guard((revision) => post("/api/releases/{key}/cancel", { key }, { reason }, revision))

@@ -9,8 +9,8 @@ import { t } from "../i18n";
 import { Button } from "../ui/Button";
 import { openDialog, TextDialog } from "../ui/Dialog";
 import { useParam } from "../ui/Filters";
-import { Radios } from "../ui/fields";
 import { Empty, Facts, Fold, isPhone, Section } from "../ui/layout";
+import { Segments } from "../ui/Segments";
 import { Badge } from "../ui/Status";
 import { StepGraph } from "./StepGraph";
 import { isCurrent, isDone, type Step, stateOf } from "./steps";
@@ -40,7 +40,6 @@ function StepDetail({ step, ...props }: Props & { step: Step }) {
       name={`waive ${key} ${step.id}`}
       title={t("Waive this step")}
       about={t("The plan goes on without it. The publish gate shows your reason.")}
-      label={t("Reason")}
       action={t("Waive")}
       send={(reason) => post("/api/requirements/{key}/waive-step", { key }, { step: step.id, reason })}
     />
@@ -104,16 +103,7 @@ function Cycle(props: Props) {
           <ArtifactLink id={cycle.designs.technical_design_id} />
           {cycle.plan && <ArtifactLink id={cycle.plan} />}
           <span className="grow" />
-          <Radios
-            bare
-            look="segments"
-            label={t("View")}
-            options={[
-              ["graph", t("Graph")],
-              ["list", t("List")],
-            ]}
-            {...view}
-          />
+          <Segments of={{ graph: "Graph", list: "List" }} {...view} />
         </div>
         {cycle.note && <p className="quote words">{cycle.note}</p>}
         {!step && <p className="muted">{t("The plan is not made yet.")}</p>}

@@ -14,7 +14,7 @@ import { Overview } from "./Overview";
 
 const Development = later(async () => (await import("./Development")).Development);
 
-const RAIL: Phrase[] = ["Accept", "Design", "Finals", "Develop", "Test", "Confirm", "Released"];
+const RAIL: Phrase[] = ["Accept", "Design", "Finals", "Develop", "Test", "Confirm", "Publish"];
 const PLACE: Record<Api["Stage"], number> = {
   pending_acceptance: 0,
   analyzing: 1,

@@ -192,7 +192,6 @@ export function Cancel({ of: { key } }: Of) {
       name={`cancel ${key}`}
       title={t("Cancel the requirement")}
       about={t("Its agents stop for good. Its branches are kept, with any uncommitted work saved on them.")}
-      label={t("Reason")}
       action={t("Cancel it")}
       send={(reason) =>
         guard((revision) => post("/api/requirements/{key}/cancel", { key }, { reason }, revision))

@@ -1,6 +1,6 @@
 import { Bot, Plus, ScanSearch } from "lucide-react";
 import { Failure, patch, post, remove } from "../api/client";
-import { useGet, useItems } from "../api/queries";
+import { useItems, usePages } from "../api/queries";
 import type { Api } from "../api/types";
 import { t } from "../i18n";
 import { ASKING, choices, PROVIDER, ROLE, SANDBOX } from "../i18n/words";
@@ -8,7 +8,8 @@ import { Button } from "../ui/Button";
 import { FormDialog, openDialog } from "../ui/Dialog";
 import { useDraft } from "../ui/draft";
 import { Checkbox, Input, named, Picks, Select, TextArea } from "../ui/fields";
-import { Empty, Facts, Fold, Loaded } from "../ui/layout";
+import { Listed } from "../ui/Listed";
+import { Empty, Facts, Fold } from "../ui/layout";
 import { announce, Problem } from "../ui/notices";
 import { AgentHealth, checked } from "./AgentHealth";
 import { Intro, Setting } from "./parts";
@@ -136,24 +137,25 @@ export function Agents() {
           {t("Add an agent")}
         </Button>
       </Intro>
-      <Loaded query={useGet("/api/agents", {})}>
-        {({ items }) => (
+      <Listed
+        pages={usePages("/api/agents", {})}
+        empty={
+          <Empty
+            look="card"
+            icon={Bot}
+            title={t("No agent is set up.")}
+            hint={t("Codex or Claude Code, installed and signed in.")}
+          />
+        }
+      >
+        {(agents) => (
           <ul className="card flush divided">
-            {items.map((it) => (
+            {agents.map((it) => (
               <One key={it.name} agent={it} />
             ))}
-            {!items.length && (
-              <li>
-                <Empty
-                  icon={Bot}
-                  title={t("No agent is set up.")}
-                  hint={t("Codex or Claude Code, installed and signed in.")}
-                />
-              </li>
-            )}
           </ul>
         )}
-      </Loaded>
+      </Listed>
     </>
   );
 }

@@ -74,22 +74,17 @@ export function FormDialog({ title, about, look, children, ...form }: FormDialog
   );
 }
 
-/** Asks for one text, such as a reason. */
-export function TextDialog({
-  name,
-  label,
-  send,
-  children,
-  ...dialog
-}: Omit<FormDialogProps, "submit"> & {
+type TextProps = Omit<FormDialogProps, "submit" | "children"> & {
   name: string;
-  label: string;
+  label?: string;
   send: (text: string) => Promise<unknown>;
-}) {
+};
+
+/** Asks for one text, by default a reason. */
+export function TextDialog({ name, label = t("Reason"), send, ...dialog }: TextProps) {
   const draft = useDraft(name, { text: "" });
   return (
     <FormDialog {...dialog} draft={draft} submit={() => send(draft.values.text)}>
-      {children}
       <TextArea label={label} required {...draft.bind("text")} />
     </FormDialog>
   );

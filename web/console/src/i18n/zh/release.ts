@@ -118,8 +118,8 @@ export const release = {
   "Written as patches. The target is unchanged.": "已写成补丁，目标分支未改动。",
   "{names} breaks the tests|{names} break the tests together": "{names} 导致测试失败",
   "{n} open bug|{n} open bugs": "{n} 个未解决的 Bug",
-  "{n} requirement|{n} requirements": "{n} 个需求",
   "{one} will conflict with {other} in {repo}": "{one} 将与 {other} 在 {repo} 中冲突",
   "{passed} passed, {failed} failed, {skipped} skipped": "{passed} 通过，{failed} 失败，{skipped} 跳过",
   "{repo} is not integrated yet.": "{repo} 尚未集成。",
+  "{title} and {n} more": "{title} 及另外 {n} 个需求",
 };
