@@ -238,6 +238,12 @@ impl Task<'_> {
         Ok(json!({"reply": message, "actions": []}))
     }
 
+    /// A change of files, as the transcript and a request for permission show it.
+    fn editing(&self, paths: &[PathBuf]) -> String {
+        let short = paths.iter().map(|it| it.strip_prefix(&self.assignment.folder).unwrap_or(it));
+        format!("Edit {}", short.map(Path::to_string_lossy).collect::<Vec<_>>().join(", "))
+    }
+
     /// What the model is told when a person steers it.
     fn steering(&self, text: &str) -> String {
         if self.is_conversation() {
@@ -254,11 +260,23 @@ struct Launch<'a> {
     agent: &'a Agent,
     /// The program with the user's own arguments; a driver adds its own.
     spec: Spec,
-    /// A private folder that goes when the run ends.
-    scratch: &'a Path,
+    scratch: Scratch,
 }
 
-impl Launch<'_> {
+impl<'a> Launch<'a> {
+    /// It starts in the scratch folder. A relative program is looked for in `folder`.
+    async fn new(
+        machine: &Machine,
+        agent: &'a Agent,
+        environment: &Environment,
+        folder: &Path,
+    ) -> Result<Self> {
+        let words = program::words(machine, agent, environment, folder).await?;
+        let scratch = Scratch::new(machine, environment).await?;
+        let (folder, environment) = (scratch.path().into(), environment.clone());
+        Ok(Self { agent, spec: Spec { words, folder, environment, exclusive: None }, scratch })
+    }
+
     fn spec_with(&self, arguments: impl IntoIterator<Item = impl Into<OsString>>) -> Spec {
         let mut spec = self.spec.clone();
         spec.words.extend(arguments.into_iter().map(Into::into));
@@ -267,15 +285,10 @@ impl Launch<'_> {
 
     /// Writes a file that only this run reads.
     async fn write(&self, name: &str, content: String) -> Result<PathBuf> {
-        let path = self.scratch.join(name);
+        let path = self.scratch.path().join(name);
         let written = tokio::fs::write(&path, content).await;
         written.map_err(|cause| Error::io(format!("write {}", path.display()), cause))?;
         Ok(path)
-    }
-
-    /// The temp folder of the agent's commands. The machine's own may hold other worktrees.
-    fn temp(&self) -> PathBuf {
-        self.scratch.join(scratch::TEMP)
     }
 }
 
@@ -290,25 +303,20 @@ pub async fn run(
 ) -> RunEnd {
     let Assignment { environment, folder, exclusive, raw_output, .. } = &assignment;
     let prepared = async {
-        let spec = Spec {
-            words: program::words(machine, agent, environment, folder).await?,
-            folder: folder.clone(),
-            environment: environment.clone(),
-            exclusive: Some(exclusive.clone()),
-        };
-        Ok((spec, Scratch::new(machine, environment).await?, RawOutput::create(raw_output).await?))
+        let raw_output = RawOutput::create(raw_output).await?;
+        Ok((Launch::new(machine, agent, environment, folder).await?, raw_output))
     };
-    let (spec, scratch, raw_output) = match prepared.await {
+    let (mut launch, raw_output) = match prepared.await {
         Ok(prepared) => prepared,
         Err(error) => return RunEnd::Failed(error),
     };
+    (launch.spec.folder, launch.spec.exclusive) = (folder.clone(), Some(exclusive.clone()));
     let sweep = || async {
         if cli(agent.provider).is_some() {
             placeholders::sweep(&assignment).await;
         }
     };
 
-    let launch = Launch { agent, spec, scratch: scratch.path() };
     let task = Task { launch, assignment: &assignment };
     let mut wire = Wire::new(machine, agent, signals, controls, Some(raw_output));
     sweep().await;
@@ -317,15 +325,11 @@ pub async fn run(
         wire.withdraw_all().await;
         output
     });
-    let end = match Box::pin(worked).await {
-        Some(Ok(output)) => RunEnd::Output(output),
-        Some(Err(end)) => end,
-        None => RunEnd::Interrupted,
-    };
+    let worked = Box::pin(worked).await.unwrap_or(Err(RunEnd::Interrupted));
     wire.close().await;
     sweep().await;
-    scratch.remove().await;
-    end
+    task.launch.scratch.remove().await;
+    worked.map_or_else(|end| end, RunEnd::Output)
 }
 
 /// Looks at an agent without spending a token.
@@ -346,12 +350,9 @@ async fn inspect(
     health: &mut AgentHealth,
 ) -> Step {
     const PATIENCE: Duration = Duration::from_secs(60);
-    let words = program::words(machine, agent, environment, machine.home.root()).await?;
-    health.installed = true;
-    let scratch = Scratch::new(machine, environment).await?;
-    let folder = scratch.path().to_owned();
-    let spec = Spec { words, folder, environment: environment.clone(), exclusive: None };
-    let launch = Launch { agent, spec, scratch: scratch.path() };
+    let launch = Launch::new(machine, agent, environment, machine.home.root()).await;
+    health.installed = !launch.as_ref().is_err_and(|it| it.code == Code::NoAgent);
+    let launch = launch?;
     let mut wire = Wire::new(machine, agent, mpsc::channel(1).0, mpsc::unbounded_channel().1, None);
     let inspected = tokio::time::timeout(PATIENCE, async {
         if cli(agent.provider).is_some() {
@@ -365,7 +366,7 @@ async fn inspect(
         Err(Error::new(Code::Timeout, message).next("Start its program in a terminal.").into())
     });
     wire.close().await;
-    scratch.remove().await;
+    launch.scratch.remove().await;
     inspected
 }
 
@@ -377,4 +378,9 @@ fn text(value: &Value) -> &str {
 /// The list at a place in a message, or an empty one.
 fn items(value: &Value) -> impl Iterator<Item = &Value> {
     value.as_array().into_iter().flatten()
+}
+
+/// Those of the values that are text, each on a line.
+fn lines<'a>(values: impl Iterator<Item = &'a Value>) -> String {
+    values.filter_map(Value::as_str).collect::<Vec<_>>().join("\n")
 }

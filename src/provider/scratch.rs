@@ -18,8 +18,7 @@ use crate::home::Home;
 use crate::process::Environment;
 use crate::{Error, Machine, Result};
 
-/// The part that the agent's commands may write.
-pub const TEMP: &str = "tmp";
+const TEMP: &str = "tmp";
 
 pub struct Scratch {
     folder: TempDir,
@@ -52,6 +51,11 @@ impl Scratch {
 
     pub fn path(&self) -> &Path {
         self.folder.path()
+    }
+
+    /// The temp folder of the agent's commands. The machine's own may hold other worktrees.
+    pub fn temp(&self) -> PathBuf {
+        self.path().join(TEMP)
     }
 
     pub async fn remove(self) {

@@ -28,7 +28,7 @@ const STDERR_TAIL_BYTES: usize = 2 * KIB;
 
 pub struct Wire {
     machine: Machine,
-    agent: Agent,
+    pub agent: Agent,
     signals: mpsc::Sender<Signal>,
     controls: mpsc::UnboundedReceiver<Control>,
     raw_output: Option<RawOutput>,

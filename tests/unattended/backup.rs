@@ -229,7 +229,7 @@ fn a_damaged_mirror_is_set_aside_and_made_again() {
     assert_contains(&aside[0], "repos/app.git");
     assert_eq!(world.repo_at(text(&aside[1])).read("draft.txt"), "unsaved");
     world.ok("req prepare-workspace pay");
-    assert_eq!(worktree.tip(), commit);
+    assert_eq!(worktree.git("rev-parse HEAD"), commit);
 }
 
 #[test]

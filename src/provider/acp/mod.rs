@@ -17,7 +17,7 @@ use super::program::failure;
 use super::wire::Wire;
 use super::{AgentHealth, Driver, Launch, Step, Task};
 use crate::Code;
-use crate::model::{Agent, RunEnd};
+use crate::model::RunEnd;
 use crate::process::Spec;
 
 pub struct Acp;
@@ -41,7 +41,7 @@ impl Driver for Acp {
             let ask = json!({"edit": "ask", "bash": "ask", "webfetch": "ask", "websearch": "ask"});
             spec.environment = spec.environment.with("OPENCODE_PERMISSION", ask.to_string());
         }
-        let abilities = connect(wire, agent, &spec).await?.agent_capabilities;
+        let abilities = connect(wire, &spec).await?.agent_capabilities;
         let (session, options) = open(wire, task, &abilities).await?;
         if let Some(model) = &agent.model {
             let mut options = options.into_iter().flatten();
@@ -54,7 +54,7 @@ impl Driver for Acp {
             };
             let value = acp::SessionConfigValueId::new(model.as_str());
             let choice = acp::SetSessionConfigOptionRequest::new(session.clone(), option.id, value);
-            call::<Value>(wire, agent, METHODS.session_set_config_option, choice).await?;
+            call::<Value>(wire, METHODS.session_set_config_option, choice).await?;
         }
         let end = turns::converse(wire, task, &confinement, &abilities, session).await;
         wire.let_go(Duration::from_secs(3)).await;
@@ -62,19 +62,18 @@ impl Driver for Acp {
     }
 
     async fn inspect(wire: &mut Wire, launch: &Launch<'_>, health: &mut AgentHealth) -> Step {
-        health.version =
-            connect(wire, launch.agent, &launch.spec).await?.agent_info.map(|it| it.version);
+        health.version = connect(wire, &launch.spec).await?.agent_info.map(|it| it.version);
         Ok(())
     }
 }
 
-async fn connect(wire: &mut Wire, agent: &Agent, spec: &Spec) -> Step<acp::InitializeResponse> {
+async fn connect(wire: &mut Wire, spec: &Spec) -> Step<acp::InitializeResponse> {
     wire.start(spec)?;
     let client = acp::Implementation::new("workspace", env!("CARGO_PKG_VERSION"));
     let hello = acp::InitializeRequest::new(ProtocolVersion::V1).client_info(client);
-    let hello: acp::InitializeResponse = call(wire, agent, METHODS.initialize, hello).await?;
+    let hello: acp::InitializeResponse = call(wire, METHODS.initialize, hello).await?;
     if hello.protocol_version != ProtocolVersion::V1 {
-        return Err(failure(agent, Code::NoAgent, "does not speak version 1 of ACP.").into());
+        return Err(failure(&wire.agent, Code::NoAgent, "does not speak version 1 of ACP.").into());
     }
     Ok(hello)
 }
@@ -85,21 +84,19 @@ async fn open(
     task: &Task<'_>,
     abilities: &acp::AgentCapabilities,
 ) -> Step<(acp::SessionId, Option<Vec<acp::SessionConfigOption>>)> {
-    let (agent, folder) = (task.launch.agent, &task.assignment.folder);
+    let folder = &task.assignment.folder;
     let Some(session) = task.assignment.session.as_deref().map(acp::SessionId::new) else {
         let request = acp::NewSessionRequest::new(folder);
-        let new: acp::NewSessionResponse = call(wire, agent, METHODS.session_new, request).await?;
+        let new: acp::NewSessionResponse = call(wire, METHODS.session_new, request).await?;
         return Ok((new.session_id, new.config_options));
     };
     let options = if abilities.session_capabilities.resume.is_some() {
         let request = acp::ResumeSessionRequest::new(session.clone(), folder);
-        let resumed =
-            call::<acp::ResumeSessionResponse>(wire, agent, METHODS.session_resume, request);
+        let resumed = call::<acp::ResumeSessionResponse>(wire, METHODS.session_resume, request);
         resumed.await.map(|it| it.config_options)
     } else {
         let request = acp::LoadSessionRequest::new(session.clone(), folder);
-        let loaded =
-            call::<Option<acp::LoadSessionResponse>>(wire, agent, METHODS.session_load, request);
+        let loaded = call::<Option<acp::LoadSessionResponse>>(wire, METHODS.session_load, request);
         loaded.await.map(|it| it?.config_options)
     };
     match options {
@@ -112,18 +109,18 @@ async fn open(
 
 async fn call<T: DeserializeOwned>(
     wire: &mut Wire,
-    agent: &Agent,
     method: &str,
     params: impl Serialize,
 ) -> Step<T> {
-    result(agent, method, wire.call(method, params).await?)
+    let reply = wire.call(method, params).await?;
+    result(wire, method, reply)
 }
 
-fn result<T: DeserializeOwned>(agent: &Agent, method: &str, mut reply: Value) -> Step<T> {
-    let failed = |what: String| failure(agent, Code::AgentFailed, &what).into();
+fn result<T: DeserializeOwned>(wire: &Wire, method: &str, mut reply: Value) -> Step<T> {
+    let failed = |what: String| wire.failed(&what).into();
     match serde_json::from_value::<acp::Error>(reply["error"].take()) {
         Ok(error) if error.code == acp::ErrorCode::AuthRequired => {
-            Err(failure(agent, Code::SignIn, &format!("is not signed in: {}", error.message))
+            Err(failure(&wire.agent, Code::SignIn, &format!("is not signed in: {}", error.message))
                 .next("Sign in with its own program in a terminal, such as `opencode auth login`.")
                 .into())
         }

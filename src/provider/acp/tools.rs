@@ -4,22 +4,19 @@ use std::path::{Path, PathBuf};
 
 use agent_client_protocol_schema::v1::{ContentBlock, ToolCall, ToolCallContent, ToolKind};
 
+use crate::provider::Task;
 use crate::provider::asks::Ruling;
 use crate::provider::confinement::Confinement;
 
 /// The name of the tool, and what it acts on.
-pub fn describe(call: &ToolCall, folder: &Path) -> (&'static str, String) {
-    let paths = || {
-        let paths = paths(call);
-        let short = paths.iter().map(|it| it.strip_prefix(folder).unwrap_or(it).to_string_lossy());
-        short.collect::<Vec<_>>().join(", ")
-    };
+pub fn describe(call: &ToolCall, task: &Task) -> (&'static str, String) {
+    let (folder, paths) = (&task.assignment.folder, paths(call));
     match (call.kind, command(call)) {
         (ToolKind::Execute, Some(command)) => match workdir(call).filter(|it| *it != folder) {
             Some(elsewhere) => ("shell", format!("$ {command}\n(in {})", elsewhere.display())),
             None => ("shell", format!("$ {command}")),
         },
-        (ToolKind::Edit, _) if !paths().is_empty() => ("edit", format!("Edit {}", paths())),
+        (ToolKind::Edit, _) if !paths.is_empty() => ("edit", task.editing(&paths)),
         _ => {
             let input = call.raw_input.as_ref().map(ToString::to_string).unwrap_or_default();
             ("tool", format!("{} {input}", call.title))

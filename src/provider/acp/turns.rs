@@ -154,7 +154,7 @@ impl Talk<'_> {
                     }
                 }
                 (None, Some(id)) if id == method => {
-                    let end: acp::PromptResponse = result(self.task.launch.agent, method, message)?;
+                    let end: acp::PromptResponse = result(self.wire, method, message)?;
                     self.wire.withdraw_all().await;
                     self.options.clear();
                     self.wire.used(end.usage.map(tokens).unwrap_or_default()).await;
@@ -213,7 +213,7 @@ impl Talk<'_> {
         // Until it begins, its input may be incomplete.
         let begun = call.status != ToolCallStatus::Pending;
         if begun && !shown {
-            let (_, line) = tools::describe(&call, &self.task.assignment.folder);
+            let (_, line) = tools::describe(&call, self.task);
             self.wire.say(RunEventKind::Tool, &line).await;
         }
         if matches!(call.status, ToolCallStatus::Completed | ToolCallStatus::Failed) {
@@ -239,9 +239,8 @@ impl Talk<'_> {
                 input.entry(name).or_insert(value);
             });
         }
-        let folder = &self.task.assignment.folder;
-        let (tool, action) = tools::describe(&call, folder);
-        let ruling = tools::rule(&call, self.confinement, folder).await;
+        let (tool, action) = tools::describe(&call, self.task);
+        let ruling = tools::rule(&call, self.confinement, &self.task.assignment.folder).await;
         self.options.insert(id.to_string(), asked.options);
         self.wire
             .permit(Wish { request: id.to_string(), tool, action: &action, why: "" }, ruling)

@@ -11,7 +11,7 @@ use tokio::task::spawn_blocking;
 use super::confinement::{Confinement, no_sandbox};
 use super::program::{failure, find};
 use super::wire::{Incoming, Wire};
-use super::{AgentHealth, Cli, Driver, Launch, Step, Task, items, text};
+use super::{AgentHealth, Cli, Driver, Launch, Step, Task, items, lines};
 use crate::model::{Agent, RunEnd};
 use crate::process::Spec;
 use crate::{Code, Error};
@@ -106,6 +106,5 @@ fn sandbox_problem(agent: &Agent, result: &Value) -> Option<Error> {
 
 /// What a failed `result` says went wrong.
 fn cause(result: &Value) -> String {
-    let parts = items(&result["errors"]).chain([&result["result"]]).map(text);
-    parts.collect::<Vec<_>>().join("\n").trim().to_owned()
+    lines(items(&result["errors"]).chain([&result["result"]]))
 }

@@ -84,7 +84,7 @@ impl UserSettings {
             // A command is ruled on for the job's folder, so that is where it must run.
             .with("CLAUDE_BASH_MAINTAIN_PROJECT_WORKING_DIR", "1")
             .with("DISABLE_AUTOUPDATER", "1")
-            .with("CLAUDE_CODE_TMPDIR", launch.temp())
+            .with("CLAUDE_CODE_TMPDIR", launch.scratch.temp())
     }
 }
 

@@ -12,7 +12,7 @@ use crate::provider::asks::{Ruling, Wish};
 use crate::provider::confinement::Confinement;
 use crate::provider::program::{failure, no_model, signed_out, unbillable};
 use crate::provider::wire::{Incoming, Wire};
-use crate::provider::{Control, McpServer, Step, Task, items, text};
+use crate::provider::{Control, McpServer, Step, Task, items, lines, text};
 
 pub async fn converse(wire: &mut Wire, task: &Task<'_>, confinement: &Confinement) -> Step<Value> {
     let images = task.assignment.extras.read_images().await?.into_iter().map(|it| {
@@ -160,8 +160,7 @@ impl Turn<'_> {
         for block in items(&message["message"]["content"]).filter(|it| it["type"] == "tool_result")
         {
             let content = &block["content"];
-            let parts = items(content).map(|part| &part["text"]).chain([content]);
-            let result = parts.filter_map(Value::as_str).collect::<Vec<_>>().join("\n");
+            let result = lines(items(content).map(|part| &part["text"]).chain([content]));
             if message["tool_use_result"] != "Structured output provided successfully" {
                 self.wire.say(RunEventKind::ToolResult, &result).await;
             }

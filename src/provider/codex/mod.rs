@@ -69,7 +69,7 @@ impl Driver for Codex {
 async fn connect(wire: &mut Wire, launch: &Launch<'_>) -> Step<Value> {
     let mut spec = launch.spec_with(["app-server"]);
     // Started in the worktree, the server itself could read the configuration there.
-    spec.folder = launch.scratch.to_owned();
+    spec.folder = launch.scratch.path().to_owned();
     spec.environment = spec.environment.with("NO_COLOR", "1");
     wire.start(&spec)?;
     let client = json!({"name": "workspace", "version": env!("CARGO_PKG_VERSION")});
@@ -87,7 +87,7 @@ async fn connect(wire: &mut Wire, launch: &Launch<'_>) -> Step<Value> {
 async fn sandbox_problem(wire: &mut Wire, launch: &Launch<'_>) -> Step<Option<Error>> {
     let params = json!({
         "command": ["/bin/sh", "-c", ":"],
-        "cwd": launch.scratch.to_str(),
+        "cwd": launch.scratch.path().to_str(),
         "sandboxPolicy": {"type": "readOnly"},
     });
     let cause = match try_call(wire, "command/exec", params).await? {

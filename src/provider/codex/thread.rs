@@ -67,7 +67,7 @@ pub fn turn_params(task: &Task, confinement: &Confinement, thread: &str, input: 
         // The thread's profile stays.
         Reach::ReadOnly if confinement.sandboxed => Value::Null,
         Reach::Worktrees if confinement.sandboxed => {
-            let temp = task.launch.temp();
+            let temp = task.launch.scratch.temp();
             let roots = confinement.worktrees.iter().chain([&temp]).map(|it| it.to_str());
             json!({
                 "type": "workspaceWrite",
@@ -124,7 +124,7 @@ fn shell_variables(task: &Task, user: &Value) -> Value {
         hidden.extend(headers.chain([&provider["env_key"]]).filter_map(Value::as_str));
     }
     // A top-level bash whose input is a socket, as in the sandbox, reads `.bashrc`.
-    let mut policy = json!({"set": {"TMPDIR": task.launch.temp().to_str(), "SHLVL": "1"}});
+    let mut policy = json!({"set": {"TMPDIR": task.launch.scratch.temp().to_str(), "SHLVL": "1"}});
     // Codex has two forms, and ours would displace the user's if it were the other one. A table
     // is merged with theirs, and a list replaces it.
     let own = &user["shell_environment_policy"];

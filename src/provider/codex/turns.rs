@@ -14,7 +14,7 @@ use crate::provider::asks::Wish;
 use crate::provider::confinement::Confinement;
 use crate::provider::program::{no_model, signed_out, unbillable};
 use crate::provider::wire::{Incoming, Wire};
-use crate::provider::{Control, Step, Task, items, text};
+use crate::provider::{Control, Step, Task, items, lines, text};
 
 /// Starts the id of the call that tells the model why a request is about to be refused.
 const REASON: &str = "reason-";
@@ -181,7 +181,7 @@ impl Talk<'_> {
             }
             "item/fileChange/requestApproval" => {
                 let paths = self.edits.get(text(&params["itemId"])).map_or(&[][..], Vec::as_slice);
-                ("edit", edit_line(paths), self.confinement.rule_on_edit(paths).await)
+                ("edit", self.task.editing(paths), self.confinement.rule_on_edit(paths).await)
             }
             _ => {
                 self.wire.decline(id);
@@ -245,9 +245,7 @@ impl Talk<'_> {
                 let named =
                     items(&item["changes"]).flat_map(|it| [&it["path"], &it["kind"]["move_path"]]);
                 let paths: Vec<PathBuf> = named.filter_map(Value::as_str).map(Into::into).collect();
-                let folder = &self.task.assignment.folder;
-                let short = paths.iter().map(|it| it.strip_prefix(folder).unwrap_or(it));
-                let line = edit_line(&short.collect::<Vec<_>>());
+                let line = self.task.editing(&paths);
                 self.edits.insert(text(&item["id"]).to_owned(), paths);
                 line
             }
@@ -279,10 +277,8 @@ impl Talk<'_> {
             }
             "mcpToolCall" => {
                 let parts = items(&item["result"]["content"]).map(|it| &it["text"]);
-                let parts = parts.chain([&item["error"]["message"]]).filter_map(Value::as_str);
-                self.wire
-                    .say(RunEventKind::ToolResult, &parts.collect::<Vec<_>>().join("\n"))
-                    .await;
+                let result = lines(parts.chain([&item["error"]["message"]]));
+                self.wire.say(RunEventKind::ToolResult, &result).await;
             }
             "contextCompaction" => self.wire.say(RunEventKind::Log, "Compacted the context.").await,
             _ => {}
@@ -352,11 +348,6 @@ impl Talk<'_> {
             _ => self.wire.failed(&format!("failed: {cause}")).into(),
         }
     }
-}
-
-fn edit_line(paths: &[impl AsRef<Path>]) -> String {
-    let paths: Vec<_> = paths.iter().map(|it| it.as_ref().to_string_lossy()).collect();
-    format!("Edit {}", paths.join(", "))
 }
 
 fn cause(error: &Value) -> String {
