@@ -45,6 +45,8 @@ pub async fn narrate(
             *cursor = event.id;
             if event.name.ends_with(".started") || event.name == "operation.progress" {
                 progress.doing(&event.message);
+            } else if event.name.ends_with(".succeeded") {
+                progress.doing("Waiting");
             }
             if event.name != "operation.progress" || !progress.is_live() {
                 progress.note(|page| views::event::progress(page, &event));

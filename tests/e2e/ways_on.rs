@@ -69,3 +69,17 @@ fn ship_takes_a_conflict_resolved_by_hand_and_changes_go_to_the_chosen_member() 
     assert_contains(text(&world.agent.runs("fix")[0]["prompt"]), "Say more");
     assert_eq!(world.requirement("pay2")["status"], "ready");
 }
+
+#[test]
+fn behind_a_release_that_waits_ship_offers_its_question_or_to_join_it() {
+    let (world, app) = World::with_app();
+    for key in ["pay", "tax"] {
+        world.start_with(key, "--repo app --ship --quick");
+        world.approve_designs(key);
+        world.gate("pay", PUBLISH);
+    }
+    let mut ship = world.terminal(world.path(""), "ship --resume tax");
+    ship.expect("behind pay").choose("answer").expect("release pay").choose("leave");
+    ship.choose("fold").expect("pay, tax").choose("publish").exits(0);
+    assert_eq!([app.read("pay.txt"), app.read("tax.txt")], ["implement s1\n"; 2]);
+}

@@ -11,13 +11,15 @@ use super::ways_on;
 use crate::app::{App, Exit};
 use crate::client::{Client, Feed};
 use crate::gates::{self, Asked, Brief};
-use crate::terminal::{self, Page, Progress, note};
+use crate::terminal::{self, Page, Progress, note, prompt};
 use crate::views;
 use crate::wait::{self, Watch};
 
 pub struct Scene {
     pub requirement: RequirementDetail,
     pub release: Option<ReleaseDetail>,
+    /// The open question of the release that this one is behind.
+    pub ahead: Option<ApprovalId>,
 }
 
 /// Why the engine does not go on by itself.
@@ -73,13 +75,18 @@ pub async fn follow(app: &App, key: &Key, mut cursor: i64) -> Result<Exit> {
                     page.line("");
                     scene.stopped(page);
                 });
-                tokio::select! {
+                let way = tokio::select! {
                     biased;
-                    way = ways_on::ask(choices) => match way? {
-                        Some(way) => way.take(client).await,
-                        None => return leave(&|_| {}),
-                    },
-                    over = until_over(client, key, &halt, cursor) => over?,
+                    way = prompt::choose("How should it go on?", choices) => way?,
+                    over = until_over(client, key, &halt, cursor) => {
+                        over?;
+                        continue;
+                    }
+                };
+                let Some(way) = way else { return leave(&|_| {}) };
+                // After a refusal the person is asked again.
+                if let Err(error) = way.take(client).await {
+                    note(|page| page.error(&error));
                 }
             }
         }
@@ -94,7 +101,7 @@ fn is_refusal(response: &Value) -> bool {
 async fn until_over(client: &Client, key: &Key, halt: &Halt, cursor: i64) -> Result<()> {
     let mut watch = Watch::new(client, cursor);
     while let now = Scene::load(client, key).await?
-        && now.halt(client).await?.as_ref() == Some(halt)
+        && now.halt().as_ref() == Some(halt)
     {
         watch.changed(&now.owners()).await?;
     }
@@ -108,7 +115,7 @@ async fn until_halt(client: &Client, key: &Key, cursor: &mut i64) -> Result<(Sce
     loop {
         let scene = Scene::load(client, key).await?;
         wait::narrate(client, &Owner::Requirement(key.clone()), cursor, &progress).await?;
-        if let Some(halt) = scene.halt(client).await? {
+        if let Some(halt) = scene.halt() {
             return Ok((scene, halt));
         }
         let owners = scene.owners();
@@ -126,7 +133,11 @@ impl Scene {
             Some(key) => Some(client.release(key).await?),
             None => None,
         };
-        Ok(Self { requirement, release })
+        let ahead = match release.as_ref().and_then(|it| it.behind.as_ref()) {
+            Some(head) => client.release(head).await?.approval,
+            None => None,
+        };
+        Ok(Self { requirement, release, ahead })
     }
 
     /// Those whose events can change what happens next.
@@ -141,11 +152,11 @@ impl Scene {
     }
 
     /// A finished requirement has its release's health, so one read decides whether work goes on.
-    async fn halt(&self, client: &Client) -> Result<Option<Halt>> {
+    fn halt(&self) -> Option<Halt> {
         let (it, release) = (&self.requirement, self.release.as_ref());
         let block = it.block.as_ref().or(release.and_then(|it| it.block.as_ref()));
         let stopped = || Halt::Stopped(it.workflow_status, block.cloned());
-        Ok(match (it.status, it.health) {
+        match (it.status, it.health) {
             (RequirementStatus::Cancelled, _) => Some(Halt::Cancelled),
             (RequirementStatus::Completed, _) => {
                 release.is_none_or(|it| it.operation.is_none()).then_some(Halt::Released)
@@ -153,14 +164,9 @@ impl Scene {
             (_, Health::Blocked | Health::Failed) => block.map(|_| stopped()),
             (_, Health::WaitingUserInput) => it.approval.map(Halt::Question),
             (_, Health::Paused | Health::Idle) => Some(stopped()),
-            (_, Health::Queued)
-                if !terminal::is_interactive()
-                    && let Some(head) = release.and_then(|it| it.behind.as_ref()) =>
-            {
-                client.release(head).await?.approval.map(|_| stopped())
-            }
-            (_, Health::Queued | Health::Running) => None,
-        })
+            (_, Health::Queued) => self.ahead.map(|_| stopped()),
+            (_, Health::Running) => None,
+        }
     }
 
     fn released(&self, page: &mut Page) {

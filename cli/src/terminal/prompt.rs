@@ -15,7 +15,6 @@ use super::{Page, note, programs, write_note};
 const PROMPT: &str = ">";
 
 /// One answer of a menu: what it stands for, the word that picks it, and what it does.
-#[derive(Clone)]
 pub struct Choice<'a, T>(pub T, pub &'a str, pub &'a str);
 
 /// `None` if the person leaves, or at the end of input. There is no default: an empty line asks again.
