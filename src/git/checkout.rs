@@ -1,13 +1,14 @@
 //! The user's own checkout, whose files follow a published target. Its edits are never stashed,
 //! reset or overwritten.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use git2::{Delta, ObjectType, Oid};
+use git2::{ObjectType, Oid};
 
 use super::command::{Git, path_of};
 use super::disk::{self, blocking};
+use super::edits::Edits;
 use super::mirror::Mirror;
 use super::objects::{local, oid};
 use super::status::{Status, listed};
@@ -107,11 +108,8 @@ impl Checkout {
     }
 
     /// Git takes ignored files for expendable, so it is not left to find these.
-    async fn untracked_in_the_way(
-        &self,
-        change: &BTreeMap<PathBuf, Delta>,
-    ) -> Result<BTreeSet<PathBuf>> {
-        let added = change.iter().filter(|(_, how)| **how == Delta::Added);
+    async fn untracked_in_the_way(&self, change: &Edits) -> Result<BTreeSet<PathBuf>> {
+        let added = change.iter().filter(|(_, [old, _])| old.is_none());
         let (top, added): (_, Vec<_>) = (self.top.clone(), added.map(|it| it.0.clone()).collect());
         let taken: BTreeSet<PathBuf> = blocking(move || {
             let obstacle = |path: &PathBuf| {
@@ -130,7 +128,7 @@ impl Checkout {
     }
 
     /// `git status` hides the edits of files marked `assume-unchanged` or `skip-worktree`.
-    async fn check_hidden_edits(&self, change: &BTreeMap<PathBuf, Delta>) -> Result<()> {
+    async fn check_hidden_edits(&self, change: &Edits) -> Result<()> {
         let paths: Vec<_> = change.keys().cloned().collect();
         let mut hidden = Vec::new();
         for line in self.list_files("-v", &paths).await? {

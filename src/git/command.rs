@@ -39,7 +39,7 @@ pub struct Ran {
     pub exit: Option<i32>,
     pub stdout: Vec<u8>,
     pub stderr: String,
-    verb: String,
+    pub verb: String,
     limit: Duration,
 }
 
@@ -183,10 +183,6 @@ impl Ran {
     /// The output of a command that was given `-z`.
     pub fn fields(&self) -> impl Iterator<Item = &[u8]> {
         self.stdout.split(|byte| *byte == 0).filter(|field| !field.is_empty())
-    }
-
-    pub fn verb_is(&self, verb: &str) -> bool {
-        self.verb == verb
     }
 
     pub fn mentions(&self, phrases: &[&str]) -> bool {

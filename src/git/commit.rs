@@ -155,7 +155,7 @@ impl Worktree {
             return Ok(Some(no_identity(self.mirror.checkout())));
         }
         let phrases = ["failed to write commit object", "failed to sign", "user.signingkey"];
-        let unwritten = ran.mentions(&phrases) || ran.verb_is("commit-tree");
+        let unwritten = ran.mentions(&phrases) || ran.verb == "commit-tree";
         if (ran.exit.is_some() && !unwritten) || !self.signs().await? {
             return Ok(None);
         }

@@ -10,13 +10,19 @@ use super::command::path_of;
 use crate::Result;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) struct Entry {
-    pub id: Oid,
+pub struct Entry {
+    pub(super) id: Oid,
     mode: i32,
 }
 
+impl Entry {
+    pub(super) fn is(self, mode: FileMode) -> bool {
+        self.mode == i32::from(mode)
+    }
+}
+
 /// What each path held before, and what it holds after.
-pub(super) type Edits = BTreeMap<PathBuf, [Option<Entry>; 2]>;
+pub type Edits = BTreeMap<PathBuf, [Option<Entry>; 2]>;
 
 pub(super) fn between(repo: &Repository, from: Oid, to: Oid) -> Result<Edits> {
     let [from, to] = [from, to].map(|commit| repo.find_commit(commit).map(|it| it.tree_id()));
@@ -34,7 +40,7 @@ pub(super) fn of_trees(repo: &Repository, from: Oid, to: Oid) -> Result<Edits> {
             }
         }
         for (name, sides) in names.into_iter().filter(|(_, [old, new])| old != new) {
-            let is_folder = |it: &Entry| it.mode == i32::from(FileMode::Tree);
+            let is_folder = |it: &Entry| it.is(FileMode::Tree);
             let inner = sides.map(|side| side.filter(is_folder).map(|it| it.id));
             if inner != [None, None] {
                 folders.push((folder.join(&name), inner));

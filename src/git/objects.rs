@@ -1,13 +1,13 @@
 //! Refs and objects, read and written in process.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::Arc;
 
 use git2::{ErrorCode, Oid, Repository, Signature, Sort};
 
-use super::command::path_of;
 use super::disk::blocking;
+use super::edits::{self, Edits};
 use crate::faults::effect;
 use crate::model::{Branch, Change, Sha, Tip};
 use crate::{Code, Error, Result};
@@ -157,24 +157,10 @@ impl Objects {
         .await
     }
 
-    /// The paths that differ between two trees, with how.
-    pub async fn changed(&self, from: &Sha, to: &Sha) -> Result<BTreeMap<PathBuf, git2::Delta>> {
+    /// The files that differ between two trees.
+    pub async fn changed(&self, from: &Sha, to: &Sha) -> Result<Edits> {
         let (from, to) = (oid(from), oid(to));
-        self.with(move |repo| {
-            let (from, to) = (repo.find_tree(from)?, repo.find_tree(to)?);
-            let mut options = git2::DiffOptions::new();
-            options.include_typechange(true);
-            let diff = repo.diff_tree_to_tree(Some(&from), Some(&to), Some(&mut options))?;
-            let paths = diff.deltas().filter_map(|delta| {
-                Some((path_of(delta.new_file().path_bytes()?), delta.status()))
-            });
-            Ok(paths.collect())
-        })
-        .await
-    }
-
-    pub async fn loses_files(&self, from: &Sha, to: &Sha) -> Result<bool> {
-        Ok(self.changed(from, to).await?.into_values().any(|it| it == git2::Delta::Deleted))
+        self.with(move |repo| edits::of_trees(repo, from, to)).await
     }
 
     /// The tree `onto` with the difference from `from` to `to` applied, unless that conflicts.

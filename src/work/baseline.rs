@@ -91,7 +91,7 @@ pub async fn check_out(site: Site, Tip { commit, tree }: &Tip) -> Result<Worktre
         // A build keeps what it made from a file that has gone, and the tests may still run that.
         let objects = &site.mirror.objects;
         let last = objects.tip(&worktree.commit_at_head().await?).await?;
-        if objects.loses_files(&last.tree, tree).await? {
+        if objects.changed(&last.tree, tree).await?.values().any(|[_, new]| new.is_none()) {
             return Ok(None);
         }
         worktree.reset_to(commit).await?;

@@ -1,6 +1,6 @@
 //! Takes a user's folder from one tree to another, file by file.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::fs::{self, File, Permissions};
 use std::io::{self, Write};
 use std::os::unix::ffi::OsStrExt;
@@ -8,11 +8,13 @@ use std::os::unix::fs::{OpenOptionsExt, PermissionsExt, symlink};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use git2::{FileMode, ObjectType, Oid};
+use git2::FileMode::{self, BlobExecutable, Link};
+use git2::{ObjectType, Oid};
 
 use crate::faults::effect;
 use crate::git::command::path_of;
 use crate::git::disk::{self, failed};
+use crate::git::edits::{self, Entry};
 use crate::git::objects::{Objects, oid};
 use crate::model::Tip;
 use crate::{Code, Error, Result};
@@ -23,71 +25,59 @@ const DRAFT: &str = ".workspace-draft";
 #[derive(Clone)]
 pub struct Edits {
     top: PathBuf,
-    pub files: Arc<BTreeMap<PathBuf, Edit>>,
+    pub files: Arc<edits::Edits>,
     /// The folders above those files that both trees have.
     pub staying: Arc<BTreeSet<PathBuf>>,
 }
 
-/// `None` where the tree has no file.
-#[derive(Clone, Copy)]
-pub struct Edit {
-    pub old: Option<Version>,
-    pub new: Option<Version>,
+/// What a path held before, and what it holds after.
+pub type Edit = [Option<Entry>; 2];
+
+/// Whether a file is there before and after, and only afterwards has this mode.
+pub fn gains(&[old, new]: &Edit, mode: FileMode) -> bool {
+    old.zip(new).is_some_and(|(old, new)| !old.is(mode) && new.is(mode))
 }
 
-#[derive(Clone, Copy)]
-pub struct Version {
-    content: Oid,
-    is_link: bool,
-    pub is_executable: bool,
-}
-
-impl Edit {
-    /// A file becomes a link, or a link a file.
-    pub fn changes_type(&self) -> bool {
-        self.old.zip(self.new).is_some_and(|(old, new)| old.is_link != new.is_link)
-    }
+/// A file becomes a link, or a link a file.
+pub fn changes_type(&[old, new]: &Edit) -> bool {
+    gains(&[old, new], Link) || gains(&[new, old], Link)
 }
 
 impl Edits {
     pub async fn between(objects: &Objects, top: &Path, from: &Tip, to: &Tip) -> Result<Self> {
-        let (paths, trees) =
-            (objects.changed(&from.tree, &to.tree).await?, [from, to].map(|it| oid(&it.tree)));
+        let (top, trees) = (top.to_owned(), [from, to].map(|it| oid(&it.tree)));
         let read = move |repo: &git2::Repository| {
+            let files = edits::of_trees(repo, trees[0], trees[1])?;
+            files.iter().try_for_each(|(path, edit)| check_writable(path, edit))?;
             let (old, new) = (repo.find_tree(trees[0])?, repo.find_tree(trees[1])?);
-            let edit = |path: PathBuf| {
-                let edit = Edit { old: version(&old, &path)?, new: version(&new, &path)? };
-                Ok((path, edit))
-            };
             let is_folder = |tree: &git2::Tree, path| {
                 tree.get_path(path).is_ok_and(|it| it.kind() == Some(ObjectType::Tree))
             };
-            let above: BTreeSet<_> = paths.keys().flat_map(|it| folders_of(it)).collect();
+            let above: BTreeSet<_> = files.keys().flat_map(|it| folders_of(it)).collect();
             let staying = above.into_iter().filter(|it| is_folder(&old, it) && is_folder(&new, it));
             let staying = Arc::new(staying.map(PathBuf::from).collect());
-            Ok((Arc::new(paths.into_keys().map(edit).collect::<Result<_>>()?), staying))
+            Ok(Self { top, files: Arc::new(files), staying })
         };
-        let (files, staying) = objects.with(read).await?;
-        Ok(Self { top: top.to_owned(), files, staying })
+        objects.with(read).await
     }
 
     /// The paths at which the user has something that the change would overwrite. `touched` is
     /// what their version control calls changed; without one, content decides.
     pub fn in_the_way(&self, touched: Option<&BTreeSet<PathBuf>>) -> Result<Vec<PathBuf>> {
         let mut found = BTreeSet::new();
-        for (path, edit) in self.files.iter() {
+        for (path, &[old, new]) in self.files.iter() {
             if let Some(obstacle) = self.file_above(path) {
                 found.extend((!self.files.contains_key(obstacle)).then(|| obstacle.to_owned()));
                 continue;
             }
-            let is_as_tested = match (touched, edit.old) {
+            let is_as_tested = match (touched, old) {
                 (Some(touched), Some(_)) => !touched.contains(path),
                 (_, old) => self.holds(path, old)?,
             };
             // An earlier try may have written it.
-            if !(is_as_tested || self.holds(path, edit.new)?) {
+            if !(is_as_tested || self.holds(path, new)?) {
                 found.insert(path.clone());
-            } else if edit.new.is_some() {
+            } else if new.is_some() {
                 found.extend(self.strangers_in(path));
             }
         }
@@ -114,27 +104,27 @@ impl Edits {
     }
 
     /// Permissions do not count: some file systems have none.
-    fn holds(&self, path: &Path, version: Option<Version>) -> Result<bool> {
+    fn holds(&self, path: &Path, version: Option<Entry>) -> Result<bool> {
         let file = self.top.join(path);
         let found = file.symlink_metadata().ok().filter(|it| !it.is_dir());
         let (found, version) = match (found, version) {
             (Some(found), Some(version)) => (found, version),
             (found, version) => return Ok(found.is_none() && version.is_none()),
         };
-        if found.is_symlink() && version.is_link {
+        if found.is_symlink() && version.is(Link) {
             let target = file.read_link().map_err(failed("read", &file))?;
-            return Ok(Oid::hash_object(ObjectType::Blob, target.as_os_str().as_bytes())?
-                == version.content);
+            return Ok(
+                Oid::hash_object(ObjectType::Blob, target.as_os_str().as_bytes())? == version.id
+            );
         }
         Ok(found.is_file()
-            && !version.is_link
-            && Oid::hash_file(ObjectType::Blob, &file)? == version.content)
+            && !version.is(Link)
+            && Oid::hash_file(ObjectType::Blob, &file)? == version.id)
     }
 
     /// The way back.
     pub fn reversed(&self) -> Self {
-        let files =
-            self.files.iter().map(|(path, it)| (path.clone(), Edit { old: it.new, new: it.old }));
+        let files = self.files.iter().map(|(path, &[old, new])| (path.clone(), [new, old]));
         Self { files: Arc::new(files.collect()), ..self.clone() }
     }
 
@@ -142,13 +132,14 @@ impl Edits {
     pub async fn apply(&self, objects: &Objects) -> Result<()> {
         let edits = self.clone();
         let apply = move |repo: &git2::Repository| {
-            for (path, _) in edits.files.iter().filter(|(_, it)| it.new.is_none()) {
+            for (path, _) in edits.files.iter().filter(|(_, [_, new])| new.is_none()) {
                 edits.delete(path)?;
             }
-            for (path, Edit { old, new }) in edits.files.iter() {
+            for (path, [old, new]) in edits.files.iter() {
                 let Some(new) = new else { continue };
-                let (file, blob) = (edits.top.join(path), repo.find_blob(new.content)?);
-                let mode_changes = old.is_none_or(|old| old.is_executable != new.is_executable);
+                let (file, blob) = (edits.top.join(path), repo.find_blob(new.id)?);
+                let mode_changes =
+                    old.is_none_or(|old| old.is(BlobExecutable) != new.is(BlobExecutable));
                 let write = || write(&file, blob.content(), *new, mode_changes);
                 effect(format_args!("write back {file:?}"), write)
                     .map_err(failed("write", &file))?;
@@ -177,15 +168,11 @@ pub fn folders_of(path: &Path) -> impl Iterator<Item = &Path> {
     path.ancestors().skip(1).filter(|it| !it.as_os_str().is_empty())
 }
 
-fn version(tree: &git2::Tree, path: &Path) -> Result<Option<Version>> {
-    let Some(entry) = tree.get_path(path).ok().filter(|it| it.kind() != Some(ObjectType::Tree))
-    else {
-        return Ok(None);
-    };
+fn check_writable(path: &Path, edit: &Edit) -> Result<()> {
     let is_private = path
         .iter()
         .any(|it| [".svn", ".git", "..", DRAFT].iter().any(|name| it.eq_ignore_ascii_case(name)));
-    if is_private || entry.kind() != Some(ObjectType::Blob) {
+    if is_private || edit.iter().flatten().any(|it| it.is(FileMode::Commit)) {
         let message = format!(
             "{} is a submodule or version control's own data, which cannot be written back.",
             path.display()
@@ -193,30 +180,26 @@ fn version(tree: &git2::Tree, path: &Path) -> Result<Option<Version>> {
         return Err(Error::new(Code::Conflict, message)
             .next("Reopen the requirement, and take it out of the change."));
     }
-    Ok(Some(Version {
-        content: entry.id(),
-        is_link: entry.filemode() == i32::from(FileMode::Link),
-        is_executable: entry.filemode() == i32::from(FileMode::BlobExecutable),
-    }))
+    Ok(())
 }
 
 /// A crash leaves the old file or the new. The old one's permissions are kept.
-fn write(file: &Path, content: &[u8], version: Version, mode_changes: bool) -> io::Result<()> {
+fn write(file: &Path, content: &[u8], version: Entry, mode_changes: bool) -> io::Result<()> {
     let draft = file.with_file_name(DRAFT);
     fs::create_dir_all(file.parent().unwrap_or(file))?;
     let _ = fs::remove_file(&draft);
     let before = file.symlink_metadata().ok();
     let replace = || {
-        if version.is_link {
+        if version.is(Link) {
             symlink(path_of(content), &draft)?;
         } else {
-            let fresh = if version.is_executable { 0o777 } else { 0o666 };
+            let fresh = if version.is(BlobExecutable) { 0o777 } else { 0o666 };
             let mut new = File::options().write(true).create_new(true).mode(fresh).open(&draft)?;
             if let Some(mode) =
                 before.as_ref().filter(|it| it.is_file()).map(|it| it.permissions().mode())
             {
                 new.set_permissions(Permissions::from_mode(
-                    match (mode_changes, version.is_executable) {
+                    match (mode_changes, version.is(BlobExecutable)) {
                         (false, _) => mode,
                         (true, true) => mode | (mode & 0o444) >> 2,
                         (true, false) => mode & !0o111,

@@ -3,9 +3,10 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
+use git2::FileMode::{Blob, BlobExecutable};
 use sha2::{Digest, Sha256};
 
-use super::files::{Edit, Edits, folders_of};
+use super::files::{Edit, Edits, changes_type, folders_of, gains};
 use crate::git::client::Client;
 use crate::git::disk::{self, blocking, failed};
 use crate::git::{Mirror, listed, quoted};
@@ -206,7 +207,7 @@ impl<'a> Svn<'a> {
         // Missing, or of another type now.
         let gone = status.iter().filter(|(path, it)| {
             matches!(it.item, '!' | '~')
-                || it.item == 'M' && edits.files.get(*path).is_some_and(Edit::changes_type)
+                || it.item == 'M' && edits.files.get(*path).is_some_and(changes_type)
         });
         self.on_paths(&["delete", "--force", "--keep-local"], outermost(gone.map(|it| &**it.0)))
             .await?;
@@ -214,23 +215,14 @@ impl<'a> Svn<'a> {
         let having = |wanted: fn(&Edit) -> bool| {
             edits.files.iter().filter(move |(_, it)| wanted(it)).map(|(path, _)| &**path)
         };
-        let is_new = |it: &Edit| it.new.is_some() && (it.old.is_none() || it.changes_type());
+        let is_new = |it: &Edit| it[0].is_none() || changes_type(it);
         let new = having(is_new).flat_map(|it| folders_of(it).chain([it]));
         // Outermost first, and those that are versioned already are passed over.
         let add = ["add", "--force", "--depth", "empty", "--no-ignore"];
         self.on_paths(&add, new.collect::<BTreeSet<_>>().into_iter()).await?;
-        let gains = |it: &Edit| {
-            it.old.zip(it.new).is_some_and(|(old, new)| !old.is_executable && new.is_executable)
-        };
-        let loses = |it: &Edit| {
-            !it.changes_type()
-                && it
-                    .old
-                    .zip(it.new)
-                    .is_some_and(|(old, new)| old.is_executable && !new.is_executable)
-        };
-        self.on_paths(&["propset", "svn:executable", "*"], having(gains)).await?;
-        for path in having(loses) {
+        let gaining = having(|it| gains(it, BlobExecutable));
+        self.on_paths(&["propset", "svn:executable", "*"], gaining).await?;
+        for path in having(|it| gains(it, Blob) && !changes_type(it)) {
             self.run(&["propdel", "svn:executable", &format!("./{}@", path.display())]).await?;
         }
         Ok(concerning(edits, &self.status().await?).into_keys().collect())
