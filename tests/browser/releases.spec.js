@@ -89,6 +89,8 @@ test("a pull request is opened, opened anew after it was closed, and released by
   page,
   world,
 }) => {
+  // Only a click asks the forge, so no button goes away under the test.
+  world.write({ "home/config.toml": "watch_interval = '1h'\n" });
   const requests = await forge(world);
   await world.addAgent();
   world.git("", "clone", "-q", "--bare", world.checkout("shop"), "shop.git");

@@ -26,7 +26,8 @@ function TestRun({ run, current }: { run: Api["TestRunView"]; current: boolean }
     </>
   );
   return (
-    <Fold look="card" open={current} summary={summary}>
+    // The list may name a run before the release calls it current, and it opens then.
+    <Fold key={String(current)} look="card" open={current} summary={summary}>
       <div className="findings">
         {run.repos.map((it) => (
           <RepoResult key={it.repo} of={it} />
