@@ -46,12 +46,11 @@ fn fail_each_write(world: &World, line: &str, least: usize) {
 /// Waits until nothing runs or is queued.
 #[track_caller]
 fn quiet(world: &World) {
-    world.wait("all work has ended", || {
-        let operations = world.ok("api GET /api/operations").json();
-        let jobs = world.items("job list");
-        let mut all = operations["items"].as_array().unwrap().iter().chain(&jobs);
-        all.all(|it| it["status"] != "running" && it["status"] != "queued")
-    });
+    // In one query, since the work passes from a job to an operation and back.
+    let busy = "SELECT count(*) FROM (SELECT status FROM jobs UNION SELECT status FROM operations) \
+        WHERE status IN ('running', 'queued')";
+    let database = Connection::open(world.path("home/workspace.db")).unwrap();
+    world.wait("all work has ended", || database.query_row(busy, [], |it| it.get(0)) == Ok(0));
 }
 
 #[test]

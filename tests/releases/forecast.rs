@@ -58,9 +58,9 @@ fn it_needs_no_remote_no_worktree_and_no_git_program_and_writes_nothing() {
     let mirror = world.repo_at("home/work/repos/app.git");
     let objects = mirror.git("count-objects -v");
     std::fs::remove_dir_all(&app.path).unwrap();
-    std::fs::rename(world.program("git"), world.path("git")).unwrap();
+    std::fs::rename(world.program("git"), world.program("hidden")).unwrap();
     assert_eq!(forecast(&world, ""), ["app b a [README.md]"]);
-    std::fs::rename(world.path("git"), world.program("git")).unwrap();
+    std::fs::rename(world.program("hidden"), world.program("git")).unwrap();
     assert_eq!(mirror.git("count-objects -v"), objects);
     assert!(world.entries("home/work/releases").is_empty());
 }

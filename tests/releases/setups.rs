@@ -24,13 +24,13 @@ fn lfs_needs_its_program_and_with_it_real_content_is_checked_out_and_pushed() {
     colleague.git("push origin main");
     world.ok(format!("repo add app {} --test 'grep content old.bin new.bin'", quote(&app.path)));
 
-    fs::rename(&lfs, world.path("git-lfs")).unwrap();
+    fs::rename(&lfs, world.program("hidden")).unwrap();
     assert_says(&world.refused("req create Pay --repo app", "git"), &["`app`", "`git-lfs`"]);
     assert!(world.items("req list --all").is_empty());
     assert!(world.entries("home/work/requirements").is_empty());
     assert_eq!(world.repo_at("home/work/repos/app.git").git("branch"), "");
 
-    fs::rename(world.path("git-lfs"), &lfs).unwrap();
+    fs::rename(world.program("hidden"), &lfs).unwrap();
     world.agent.once("implement", writes(&[("new.bin", "new content")]));
     ship(&world);
     assert_contains(app.on_main("new.bin"), "oid sha256:");
