@@ -208,3 +208,33 @@ fn what_is_blocked_is_on_the_dashboard() {
     assert_eq!((&stuck["key"], &stuck["actions"][0]), (&json!("pay"), &json!("unblock")));
     assert_eq!(device.all("/api/requirements?blocked=true&agent=scripted"), [stuck]);
 }
+
+#[test]
+fn a_write_whose_event_cannot_be_stored_changes_nothing() {
+    let (world, _) = World::with_app();
+    let device = Web::start(&world).pair(&world);
+    let database = rusqlite::Connection::open(world.path("home/workspace.db")).unwrap();
+    let lists = ["requirements", "releases", "approvals", "jobs", "operations", "events/list"];
+    let everything = || lists.map(|it| device.all(&format!("/api/{it}")));
+    let fails_whole = |path: &str, body: Value| {
+        world.wait("nothing runs", || world.json("daemon status")["busy"] == false);
+        let before = everything();
+        let refuse =
+            "CREATE TRIGGER refuse BEFORE INSERT ON events BEGIN SELECT RAISE(FAIL, 'no'); END";
+        database.execute_batch(refuse).unwrap();
+        device.post(path, body.clone()).refused(500, "database");
+        assert_eq!(everything(), before, "{path}");
+        database.execute_batch("DROP TRIGGER refuse").unwrap();
+        device.post(path, body).ok();
+    };
+    fails_whole("/api/requirements", json!({"title": "pay", "repos": ["app"], "ship": true}));
+    fails_whole("/api/requirements/pay/accept", json!({"coding_agent": "scripted"}));
+    let finals = world.gate("pay", FINALS);
+    fails_whole(&respond(&finals), finals["suggested"].clone());
+    world.gate("pay", PUBLISH);
+    fails_whole("/api/releases/pay/test", json!({}));
+    let publish = world.gate("pay", PUBLISH);
+    assert_eq!(world.test_runs("pay").len(), 2);
+    fails_whole(&respond(&publish), json!({"confirm": true}));
+    world.released("pay");
+}

@@ -152,3 +152,24 @@ fn in_the_foreground_it_ends_with_a_signal_or_with_a_stop() {
         assert_eq!(world.json("web status")["running"], false);
     }
 }
+
+#[test]
+fn a_daemon_of_another_build_is_named_while_it_works_and_replaced_once_it_is_idle() {
+    let (world, _) = World::with_app();
+    let device = Web::start(&world).pair(&world);
+    let held = world.agent.hold("analysis");
+    world.start("pay");
+    let (job, old) = (held.arrived(), world.daemon_pid());
+    world.write("home/run/build", "0.0.1+old");
+    let refusal = world.refused("web start --no-open", "in_use");
+    assert_contains(&refusal["message"], "0.0.1+old");
+    assert_contains(&refusal["next"], "workspace daemon restart");
+
+    job.proceed();
+    world.wait("it is idle at the gate", || {
+        !device.all("/api/approvals").is_empty() && device.get("/api/daemon").ok()["busy"] == false
+    });
+    world.ok("web start --no-open");
+    assert_ne!(world.daemon_pid(), old);
+    assert_eq!(device.get("/api/requirements/pay").ok()["health"], "waiting_user_input");
+}
