@@ -146,11 +146,13 @@ fn an_out_of_date_copy_blocks_and_what_an_update_brings_is_tested_first() {
 #[test]
 fn an_update_in_the_last_moment_is_not_written_over() {
     let (world, app) = at_the_gate();
-    let race = "rm \"$0\"; cd \"$1\"; svn -q checkout file://$PWD/server other
-        echo theirs > other/turns; svn -q commit -m Theirs other; svn -q update app";
-    let race = race.replace("\"$1\"", &quote(world.path("")));
-    let hook = world.path("home/work/repos/app.git/hooks/commit-msg");
-    symlink(world.script("race", &race), hook).unwrap();
+    let race = format!(
+        "rm \"$0\"; cd {}; svn -q checkout file://$PWD/server other
+        echo theirs > other/turns; svn -q commit -m Theirs other; svn -q update app",
+        quote(world.path(""))
+    );
+    let hook = quote(world.script("race", &race));
+    sh(&world, "home/work/repos/app.git", &format!("cp {hook} hooks/commit-msg"));
     let held = world.agent.hold("resolve_conflict");
     world.answer("pay", PUBLISH, json!({"confirm": true}));
     let _resolver = held.arrived();
