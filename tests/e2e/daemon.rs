@@ -99,3 +99,22 @@ fn a_stopped_daemon_leaves_all_its_data_in_one_private_file() {
     let database = world.path("home/workspace.db").metadata().unwrap();
     assert_eq!(database.permissions().mode() & 0o777, 0o600);
 }
+
+#[test]
+fn a_daemon_of_another_build_is_named_while_it_is_busy_and_then_replaced() {
+    let (world, _) = World::with_app();
+    let analyst = world.agent.hold("analysis");
+    world.start("pay");
+    let (analyst, old) = (analyst.arrived(), world.daemon_pid().unwrap());
+    world.write("home/run/build", "0.0.1+1");
+
+    let error = world.refused("web start --port 0", "in_use");
+    assert_contains(&error["message"], "build 0.0.1+1");
+    assert_contains(&error["next"], "workspace daemon restart");
+    assert_eq!(world.daemon_pid(), Some(old));
+
+    analyst.proceed();
+    world.wait("it is idle", || world.run("status").status == Some(0));
+    assert_ne!(world.daemon_pid().unwrap(), old);
+    world.gate("pay", FINALS);
+}

@@ -45,6 +45,11 @@ fn an_agent_and_a_policy_are_added_changed_and_removed_once_nothing_uses_them() 
     let assigned =
         json!({"coding_agent": "scripted", "review_agent": "two", "development_policy": "strict"});
     assert_has(&world.json(assign)["assigned"], assigned);
+    let assigned = world.json("req assign pay --analysis-agent scripted --testing-agent two");
+    assert_has(
+        &assigned["assigned"],
+        json!({"analysis_agent": "scripted", "testing_agent": "two"}),
+    );
 
     let removals = [("agent", "two"), ("policy", "strict")];
     for (noun, name) in removals {
@@ -76,6 +81,8 @@ fn a_repo_is_added_changed_and_removed() {
         &changed,
         json!({"url": world.path("other"), "check": null, "squash": false, "test": "c"}),
     );
+    let changed = world.json("repo update app --copy-from app --forge gitlab");
+    assert_has(&changed, json!({"copy_from": world.path("app"), "forge": "gitlab"}));
     assert_contains(world.ok("repo sync").stdout, "app: main is at");
     world.ok("repo remove app");
     assert_contains(world.ok("repo add app app").stdout, "workspace repo scan app");
