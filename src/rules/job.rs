@@ -21,9 +21,9 @@ pub enum JobAction {
     Cancel,
 }
 
-/// `block` is its owner's.
-pub fn actions(job: &Job, block: Option<&Block>) -> Vec<JobAction> {
-    let blocks = block.is_some_and(|it| it.job == Some(job.id));
+/// `blocks` are its owner's.
+pub fn actions(job: &Job, blocks: &[Block]) -> Vec<JobAction> {
+    let blocks = blocks.iter().any(|it| it.job == Some(job.id));
     let retry = is_delayed(job) || blocks || chat::can_retry(job);
     let allowed = [(JobAction::Retry, retry), (JobAction::Cancel, job.is_open())];
     allowed.into_iter().filter(|it| it.1).map(|it| it.0).collect()

@@ -53,7 +53,7 @@ impl Reader<'_> {
         let events: Vec<RunEvent> = select(self.0, last, [id.0, EVENTS as i64 + 1])?;
         let shorten = |it: RunEvent| RunEvent { text: excerpt(&it.text, EVENT_BYTES), ..it };
         Ok(Diagnosis {
-            block: self.block_of(&job.owner)?.filter(|it| it.job == Some(job.id)),
+            block: self.blocks_of(&job.owner)?.into_iter().find(|it| it.job == Some(job.id)),
             events_cut: events.len() > EVENTS,
             events: events.into_iter().take(EVENTS).rev().map(shorten).collect(),
             run,
@@ -63,11 +63,14 @@ impl Reader<'_> {
         })
     }
 
-    pub fn block_of(&self, owner: &Owner) -> Result<Option<Block>> {
-        let of_requirement = owner.requirement().map(|key| self.find_requirement(key));
-        let of_release = owner.release().map(|key| self.find_release(key));
-        let of_requirement = of_requirement.transpose()?.flatten().and_then(|it| it.block);
-        Ok(of_requirement.or(of_release.transpose()?.flatten().and_then(|it| it.block)))
+    pub fn blocks_of(&self, owner: &Owner) -> Result<Vec<Block>> {
+        Ok(match owner {
+            Owner::Requirement(key) => {
+                self.find_requirement(key)?.iter().flat_map(Requirement::blocks).cloned().collect()
+            }
+            Owner::Release(key) => Vec::from_iter(self.find_release(key)?.and_then(|it| it.block)),
+            Owner::Chat(_) => Vec::new(),
+        })
     }
 
     fn log_tail(&self, run: RunId) -> Result<Option<LogTail>> {

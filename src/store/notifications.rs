@@ -21,10 +21,10 @@ impl Writes<'_> {
         let mut recent = Vec::new();
         for it in select::<Notification>(connection, "kind = 'alert' AND repeated > ?", [since])? {
             let Notice { about, message, .. } = &it.notice;
-            let block = about.owner().map(|it| Reader(connection).block_of(&it)).transpose()?;
+            let blocks = about.owner().map(|it| Reader(connection).blocks_of(&it)).transpose()?;
             let same = |it: &Block| excerpt(&it.message, KIB) == *message;
             // This very failure is no sign that the earlier one was left as it was.
-            let unmended = *about != notice.about && block.flatten().as_ref().is_some_and(same);
+            let unmended = *about != notice.about && blocks.iter().flatten().any(same);
             recent.push((it, unmended));
         }
         let next = "SELECT coalesce(max(id), 0) + 1 FROM notifications";

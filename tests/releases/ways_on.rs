@@ -146,6 +146,7 @@ fn one_unblock_serves_the_steps_that_failed_alike_and_any_stopped_job_can_be_ret
     drop(coders);
     world.wait("both are blocked", || statuses().iter().filter(|it| *it == "blocked").count() == 2);
     world.ok("agent enable scripted");
+    assert_eq!(world.json(format!("job show {third}"))["actions"], json!(["retry"]));
     world.ok(format!("job retry {third}"));
     world.until(format!("job show {second}"), |it| it["status"] == "succeeded");
     assert_eq!(text(&world.blocked("pay", "job_cancelled")["job"]), first);

@@ -130,7 +130,7 @@ impl MessageView {
             chat: it.chat,
             text: it.text,
             scope: it.scope,
-            allowed: job_actions(&job, None),
+            allowed: job_actions(&job, &[]),
             status: job.status,
             attempt: job.attempt,
             runs: job.runs,

@@ -29,7 +29,7 @@ async fn show(State(app): State<App>, Path(id): Path<JobId>) -> Reply<JobDetail>
     let detail = app.read(move |it, _| {
         let job: Job = it.get(id.0)?;
         Ok(JobDetail {
-            actions: job_actions(&job, it.block_of(&job.owner)?.as_ref()),
+            actions: job_actions(&job, &it.blocks_of(&job.owner)?),
             history: it.runs_of(id)?.into_iter().map(Into::into).collect(),
             summary: job.into(),
         })

@@ -146,7 +146,7 @@ fn summary(reader: &Reader, home: &Home, redactor: &Redactor, it: &Ref) -> Resul
         RefKind::Release => json!(ReleaseSummary::new(&reader.release(&it.key()?)?, home)),
         RefKind::Job => {
             let job: Job = reader.get(it.id()?)?;
-            let actions = job_actions(&job, reader.block_of(&job.owner)?.as_ref());
+            let actions = job_actions(&job, &reader.blocks_of(&job.owner)?);
             json!({"job": JobSummary::from(job), "actions": actions})
         }
         RefKind::Run => json!(RunView::from(reader.get::<Run>(it.id()?)?)),
