@@ -36,6 +36,10 @@ fn a_requirement_ships_through_opencode() {
             desk.requests("implement").iter().any(|it| it.mentions("Not on a Friday."))
         });
         world.ok(format!("job steer {} 'Use tabs'", world.jobs("pay", "implement")[0]["id"]));
+        // opencode is slow to start, and one wait is too short for all the runs that follow.
+        for kind in ["step_review", "fix", "final_review", "test"] {
+            world.wait(&format!("{kind} has begun"), || !desk.requests(kind).is_empty());
+        }
         world.publish("pay");
 
         assert_eq!(desk.app.git("diff --name-only main^ main"), "cash.txt\npay.txt");
