@@ -44,9 +44,29 @@ pub fn excerpt(text: &str, bytes: usize) -> String {
     if text.len() <= bytes {
         return text.to_owned();
     }
-    let head = text.floor_char_boundary(bytes / 4);
-    let tail = text.ceil_char_boundary(text.len() - (bytes - bytes / 4));
-    format!("{}{}{}", &text[..head], cut_mark(tail - head), &text[tail..])
+    let (head, tail) = (head_of(text, bytes / 4), tail_of(text, bytes - bytes / 4));
+    format!("{head}{}{tail}", cut_mark(text.len() - head.len() - tail.len()))
+}
+
+/// Half of a secret would not be recognised, so a cut takes along a word of up to this length.
+const WORD_BYTES: usize = 2 * KIB;
+
+fn is_in_word(c: char) -> bool {
+    c.is_ascii_graphic() && c != '"'
+}
+
+fn head_of(text: &str, bytes: usize) -> &str {
+    let head = &text[..text.floor_char_boundary(bytes)];
+    let whole = head.trim_end_matches(is_in_word);
+    if whole.is_empty() || head.len() - whole.len() > WORD_BYTES { head } else { whole }
+}
+
+/// The end of a text, within `bytes`.
+pub fn tail_of(text: &str, bytes: usize) -> &str {
+    let Some(from) = text.len().checked_sub(bytes) else { return text };
+    let tail = &text[text.ceil_char_boundary(from)..];
+    let whole = tail.trim_start_matches(is_in_word);
+    if whole.is_empty() || tail.len() - whole.len() > WORD_BYTES { tail } else { whole }
 }
 
 pub fn cut_mark(bytes: usize) -> String {
@@ -61,5 +81,11 @@ mod tests {
     fn an_excerpt_keeps_both_ends_and_whole_characters() {
         assert_eq!(excerpt("short", 8), "short");
         assert_eq!(excerpt("一二三四五六七八", 16), "一\n[… 9 bytes cut …]\n五六七八");
+    }
+
+    #[test]
+    fn no_cut_leaves_part_of_a_word() {
+        let text = format!("key {0} and {0} end", "s3cret".repeat(8));
+        assert_eq!(excerpt(&text, 60), "key \n[… 101 bytes cut …]\n end");
     }
 }

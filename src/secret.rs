@@ -87,6 +87,7 @@ fn tokens(text: &str) -> impl Iterator<Item = Range<usize>> {
         | xox[abeprs]-\d[\w-]{15,} | [sr]k_live_\w{16,} | SG\.[\w-]{22}\.[\w-]{43}
         | npm_[[:alnum:]]{36} | pypi-AgE[\w-]{40,}
         | eyJ\w{10,}\.eyJ[\w-]{10,}\.[\w-]{16,} )                               # JWT
+    | \]\n [[:alnum:]+/=\s\\]{16,} -----END\ [A-Z\ ]*PRIVATE\ KEY(?:\ BLOCK)?-----  # after a cut's mark
     # A key's lines may be indented, escaped, in a diff, or cut off. A mention has none.
     | -----BEGIN\ [A-Z\ ]*PRIVATE\ KEY(?:\ BLOCK)?-----
       (?: (?: (?:[\s+-]|\\[rn])+
@@ -255,6 +256,16 @@ mod tests {
         let expected: String = parts.map(|(at, it)| if at % 2 == 1 { MARK } else { it }).collect();
         assert_eq!(redactor.redact(&marked.replace(['«', '»'], "")), expected);
         assert!(matches!(redactor.redact(&expected), Cow::Borrowed(_)));
+    }
+
+    #[test]
+    fn a_key_goes_whole_wherever_a_long_text_is_cut() {
+        let lines = format!("{}\n", "Qk3y".repeat(16)).repeat(20);
+        let key = format!("-----BEGIN {0}-----\n{lines}-----END {0}-----\n", "PRIVATE KEY");
+        let text = format!("{key}{}{key}", "More words. ".repeat(200));
+        let cut = crate::limits::excerpt(&text, 1000);
+        assert!(cut.matches("Qk3y").count() > 100);
+        assert!(!redactor(&[], "", "").redact(&cut).contains("Qk3y"));
     }
 
     #[test]

@@ -13,7 +13,7 @@ use super::pipes::{Printed, Process};
 use super::program::{failure, not_installed};
 use super::raw_output::RawOutput;
 use super::{Control, Signal, Step};
-use crate::limits::{EXCERPT_BYTES, KIB, MIB, PROVIDER_LINE_BYTES, TEXT_BYTES, excerpt};
+use crate::limits::{EXCERPT_BYTES, KIB, MIB, PROVIDER_LINE_BYTES, TEXT_BYTES, excerpt, tail_of};
 use crate::model::{Agent, Permission, Question, RunEventKind, Subject, Usage};
 use crate::process::{Output, Spec, prefix};
 use crate::{Code, Error, Machine};
@@ -198,9 +198,8 @@ impl Wire {
             Err(log) => log,
         };
         if is_stderr {
-            let tail = &mut self.stderr_tail;
-            tail.extend([&log, "\n"]);
-            tail.drain(..tail.ceil_char_boundary(tail.len().saturating_sub(STDERR_TAIL_BYTES)));
+            let all = format!("{}{log}\n", self.stderr_tail);
+            self.stderr_tail = tail_of(&all, STDERR_TAIL_BYTES).into();
         }
         self.say(RunEventKind::Log, &log).await;
         Ok(None)
