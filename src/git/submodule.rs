@@ -29,6 +29,11 @@ impl Worktree {
         git.run(&words).await.map(drop)
     }
 
+    /// Where git keeps the repos of its submodules.
+    pub fn modules(&self) -> PathBuf {
+        self.private.join("modules")
+    }
+
     /// The repos inside with commits or stashes that would go with the worktree.
     pub async fn unpushed_submodules(&self) -> Result<Vec<PathBuf>> {
         let (mut unpushed, mut folders) = (Vec::new(), vec![self.path.clone()]);

@@ -115,14 +115,18 @@ async fn clear(folder: &Path, repos: &[(Mirror, Refs)], aside: &mut Aside) -> Re
     process::vacated(folder.into()).await?;
     for path in listed(folder.into()).await? {
         let repo = repos.iter().find(|(mirror, _)| path.ends_with(mirror.name().as_str()));
+        let worktree = async { repo?.0.worktree(&path).await.ok()? }.await;
         let fits = async {
-            let (mirror, refs) = repo?;
-            let head = mirror.worktree(&path).await.ok()??.head().await.ok()?;
-            Some(*refs.get(&head.branch?)? == head.commit?)
+            let head = worktree.as_ref()?.head().await.ok()?;
+            Some(*repo?.1.get(&head.branch?)? == head.commit?)
         };
         if fits.await != Some(true) {
+            let kept = aside.take(&path)?;
             // This link would soon name the git data of the worktree that takes its place.
-            let _ = fs::remove_file(aside.take(&path)?.join(".git"));
+            let _ = fs::remove_file(kept.join(".git"));
+            if let Some(modules) = worktree.map(|it| it.modules()).filter(|it| it.exists()) {
+                move_to(&modules, &kept.join(".git-modules"))?;
+            }
             if let Some((mirror, _)) = repo {
                 mirror.remove_worktree(&path).await?;
             }

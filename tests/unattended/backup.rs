@@ -248,3 +248,18 @@ fn what_was_pushed_after_a_backup_is_not_overwritten_after_its_restore() {
     world.ship("pay");
     assert_eq!(remote.git("ls-tree --name-only main pay.txt pushed.txt"), "pay.txt\npushed.txt");
 }
+
+#[test]
+fn a_worktree_that_is_set_aside_keeps_its_submodules_commits() {
+    let (world, app) = World::with_app();
+    let lib = world.remote("lib");
+    app.git(format!("-c protocol.file.allow=always submodule add {} lib", quote(&lib.path)));
+    app.commit("notes", "With a submodule");
+    world.ok("backup saved.db");
+    let worktree = world.worktree_of(&world.json("req create pay --repo app"), "app");
+    let commit = world.repo_at(worktree.path.join("lib")).commit("mine", "Not pushed");
+
+    let aside = world.json("restore saved.db")["set_aside"][0].clone();
+    let modules = quote(format!("{}/.git-modules/lib", text(&aside)));
+    assert_eq!(app.git(format!("--git-dir {modules} --work-tree . rev-list -n1 HEAD")), commit);
+}
