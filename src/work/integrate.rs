@@ -42,6 +42,11 @@ pub async fn integrate(
         let branch = claim_branch(&site, release, repo, target).await?;
         let ledger = Ledger { site: &site, release, branch: &branch };
         let stopped = clear(&site, release, how).await?;
+        let has_left = |was: &Merged| features.iter().all(|it| it.requirement != was.requirement);
+        if stopped.is_none() && repo.integration.iter().flat_map(|it| &it.features).any(has_left) {
+            // What a build made from that member's files must not decide the others' tests.
+            site.close(&release.key, release.mode).await?;
+        }
         let worktree = site.open(&branch, &target.commit).await?;
         match stopped {
             Some(stop) if how == Rebuild::Resolved => {

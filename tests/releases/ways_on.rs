@@ -168,3 +168,38 @@ fn another_agent_need_not_wait_for_the_usage_limit_of_the_one_before() {
     world.ok("req assign pay --agent other");
     world.gate("pay", FINALS);
 }
+
+#[test]
+fn a_release_whose_remote_vanished_during_the_push_can_be_cancelled() {
+    let (world, [app]) = World::with_remotes(["app"]);
+    world.developed("pay", "--repo app --ship");
+    let vanish = format!("mv {0} {0}.gone; kill -9 $PPID", quote(&app.path));
+    let hook = format!("if [ $1 = refs/heads/main ]; then {vanish}; fi");
+    world.hook(app.path.join("hooks/update"), &hook);
+    world.answer("pay", PUBLISH, json!({"confirm": true}));
+    world.blocked("pay", "failure");
+    assert_says(&world.refused("release reconcile pay", "wrong_state"), &["unknown"]);
+
+    world.ok("release cancel pay --reason 'The server is gone'");
+    assert_contains(world.ok("events --release pay").stdout, "may have reached main of app");
+    assert_eq!(world.requirement("pay")["workflow_status"], "development_completed");
+}
+
+#[test]
+fn build_output_outlives_an_integration_but_not_a_member() {
+    let (world, [app]) = World::with_remotes(["app"]);
+    world.push_to(&app, "main", ".gitignore", "built\n");
+    ["a", "b", "c"].iter().for_each(|key| world.by_hand(key, &["app"], key, key));
+    world.ok("release create Release --key rel --req a --req b");
+    world.ok("release integrate rel");
+    let worktree = world.worktree_of(&world.release("rel"), "app");
+    worktree.write("built", "from a and b");
+    world.ok("release add-req rel c");
+    world.ok("release integrate rel");
+    assert_eq!(worktree.read("built"), "from a and b");
+
+    world.ok("release remove-req rel b");
+    world.ok("release integrate rel");
+    assert_eq!(worktree.git("ls-files --cached --others -- a b c built"), "a\nc");
+    assert_eq!(world.entries("home/kept/rel/app"), ["built"]);
+}

@@ -38,11 +38,14 @@ pub fn refusal(it: &Release, action: ReleaseAction) -> Option<&'static str> {
     use ReleaseAction::*;
     let unless = |allowed: bool, otherwise| (!allowed).then_some(otherwise);
     let (confirmed, blocked) = (it.confirmation.is_some(), it.block.is_some());
+    let in_doubt = it.repos.iter().any(|repo| repo.pushing.is_some());
     let locked = "is being published, so it is locked";
     match action {
         _ if it.status == ReleaseStatus::Published => Some("has been published"),
         _ if it.status == ReleaseStatus::Cancelled => Some("was cancelled"),
         Unblock => unless(blocked, "is not blocked"),
+        // Only the remote can tell what became of that push, and it may never answer again.
+        Cancel if blocked && in_doubt => None,
         // A partial publish may be given up once a reconcile has taken back its "yes".
         Cancel => unless(!it.is_locked() || !confirmed, locked),
         AddRequirement => unless(!it.is_locked(), locked),
@@ -54,10 +57,9 @@ pub fn refusal(it: &Release, action: ReleaseAction) -> Option<&'static str> {
         Fold => None,
         Reconcile if !it.has_pushed() => Some("is not partly published"),
         Reconcile if !blocked => Some("is not stopped"),
-        Reconcile => unless(
-            it.repos.iter().all(|repo| repo.pushing.is_none()),
-            "has a push whose outcome is unknown; retry the publish first",
-        ),
+        Reconcile => {
+            unless(!in_doubt, "has a push whose outcome is unknown; retry the publish first")
+        }
         Publish if confirmed => None,
         Integrate | Test if confirmed && it.is_locked() => Some(locked),
         DryRun if it.awaits_merge() => Some(locked),

@@ -68,7 +68,12 @@ pub(super) fn cancel(desk: &mut Desk, reason: &str) {
     let open =
         desk.release.repos.iter().filter(|it| it.published.is_none() && it.has_live_request());
     let urls = open.filter_map(|it| it.request()?.url.as_ref());
-    let left: String = urls.map(|url| format!("\nClose {url} yourself.")).collect();
+    let mut left: String = urls.map(|url| format!("\nClose {url} yourself.")).collect();
+    for ReleaseRepo { repo, target, pushing, .. } in &desk.release.repos {
+        left.extend(
+            pushing.iter().map(|it| format!("\n{it} may have reached {target} of {repo}.")),
+        );
+    }
     desk.record("release.cancelled", format!("Cancelled: {reason}{left}"));
     integration::drop_proof(desk, reason);
     desk.release.status = ReleaseStatus::Cancelled;
