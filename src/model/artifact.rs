@@ -44,3 +44,9 @@ pub struct Designs {
     pub requirement_design_id: ArtifactId,
     pub technical_design_id: ArtifactId,
 }
+
+impl Designs {
+    pub fn ids(self) -> [ArtifactId; 2] {
+        [self.requirement_design_id, self.technical_design_id]
+    }
+}

@@ -73,8 +73,7 @@ fn requirement(it: &Requirement, ledger: &Ledger) -> String {
     let commits = it.repos.iter().filter_map(|it| {
         Some(format!("{}: `{}` at {}", it.repo, it.branch.as_ref()?, it.pushed.as_ref()?))
     });
-    let finals =
-        it.design.finals.iter().flat_map(|it| [it.requirement_design_id, it.technical_design_id]);
+    let finals = it.design.finals.iter().flat_map(|it| it.ids());
     let finals = finals.filter_map(|id| ledger.artifacts.iter().find(|it| it.id == id));
     let judged = finals.map(cite).chain(reviews(&it.owner(), ledger));
     text + &bullets(criteria.chain(said).chain(commits).chain(judged))

@@ -30,8 +30,7 @@ impl Reader<'_> {
     }
 
     pub fn next_chat(&self) -> Result<ChatId> {
-        let sql = "SELECT coalesce(max(id), 0) + 1 FROM chats";
-        Ok(ChatId(self.0.prepare_cached(sql)?.query_row([], |row| row.get(0))?))
+        self.number("SELECT coalesce(max(id), 0) + 1 FROM chats", []).map(ChatId)
     }
 
     /// Oldest first.
@@ -67,7 +66,7 @@ impl Reader<'_> {
             (SELECT min(id) - 1 FROM run_events
              WHERE run = (SELECT id FROM runs WHERE owner = ? AND status = 'running')),
             (SELECT max(id) FROM run_events), 0)";
-        Ok(self.0.prepare_cached(sql)?.query_row([chat.owner().to_string()], |row| row.get(0))?)
+        self.number(sql, [chat.owner().to_string()])
     }
 
     pub(super) fn talk(&self, owner: &Owner, command: &Command) -> Result<Talk> {

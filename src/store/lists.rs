@@ -120,8 +120,7 @@ impl Reader<'_> {
             false => "count(*) FROM requirements",
         };
         let sql = format!("SELECT {counted} WHERE {conditions} TRUE");
-        let mut statement = self.0.prepare_cached(&sql)?;
-        Ok(statement.query_row(params_from_iter(values), |row| row.get::<_, i64>(0))? as u64)
+        Ok(self.number(&sql, params_from_iter(values))? as u64)
     }
 
     fn matching(filter: &RequirementFilter) -> Result<Query> {

@@ -93,7 +93,7 @@ impl Store {
     }
 
     pub fn settings(&self) -> Arc<Settings> {
-        self.0.settings.read().expect("no holder panics").clone()
+        self.0.settings()
     }
 
     /// Changes after each commit that adds events. Readers then catch up from the table.
@@ -134,6 +134,10 @@ impl Store {
         .await?
     }
 
+    pub async fn get<T: Row + Send + 'static>(&self, id: i64) -> Result<T> {
+        self.read(move |it| it.get(id)).await
+    }
+
     /// Once begun, `write` runs to its end, even if the caller goes away.
     async fn write<T: Send + 'static>(
         &self,
@@ -158,6 +162,12 @@ impl Store {
             Ok(())
         })
         .await
+    }
+}
+
+impl Shared {
+    fn settings(&self) -> Arc<Settings> {
+        self.settings.read().expect("no holder panics").clone()
     }
 }
 

@@ -1,13 +1,11 @@
 //! Notifications. Each is written with the transition that caused it, and sent from here later.
 
 use jiff::Timestamp;
-use rusqlite::OptionalExtension;
 
 use super::page::{Order, Query};
 use super::reads::seconds;
-use super::rows::{decode, encode, select};
-use super::save::Writes;
-use super::sessions::event;
+use super::rows::{all, encode, select};
+use super::save::{Writes, event};
 use super::{Page, Paging, Reader, Store};
 use crate::Result;
 use crate::limits::{KIB, excerpt};
@@ -28,7 +26,7 @@ impl Writes<'_> {
             recent.push((it, unmended));
         }
         let next = "SELECT coalesce(max(id), 0) + 1 FROM notifications";
-        let id = NotificationId(connection.query_row(next, [], |row| row.get(0))?);
+        let id = NotificationId(Reader(connection).number(next, [])?);
         let it = raise(notice, recent, id, &Reader(connection).notification_settings()?, now);
         self.put(&it)?;
         if it.id != id {
@@ -78,9 +76,7 @@ impl Store {
 
 impl Reader<'_> {
     pub fn notification_settings(&self) -> Result<NotificationSettings> {
-        let mut statement = self.0.prepare_cached("SELECT body FROM notification_settings")?;
-        let stored = statement.query_row([], |row| Ok(decode(row, 0))).optional()?;
-        Ok(stored.transpose()?.unwrap_or_default())
+        Ok(all(self.0, "notification_settings")?.pop().unwrap_or_default())
     }
 
     /// Newest first.

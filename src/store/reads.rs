@@ -1,7 +1,8 @@
 //! Reads of single things, and of the rows that the actors drive.
 
 use jiff::Timestamp;
-use rusqlite::{Connection, OptionalExtension};
+use rusqlite::types::FromSql;
+use rusqlite::{Connection, OptionalExtension, Params};
 
 use super::rows::{Row, select};
 use crate::model::*;
@@ -74,10 +75,7 @@ impl Reader<'_> {
 
     /// The cursor of the newest event, or 0.
     pub fn last_event(&self) -> Result<i64> {
-        Ok(self
-            .0
-            .prepare_cached("SELECT coalesce(max(id), 0) FROM events")?
-            .query_row([], |row| row.get(0))?)
+        self.number("SELECT coalesce(max(id), 0) FROM events", [])
     }
 
     /// `wanted`, or its first numbered form that no entity of its kind has.
@@ -108,9 +106,9 @@ impl Reader<'_> {
             Owner::Chat(_) => (Chat::TABLE, Owner::Chat),
         };
         let sql = format!("SELECT key FROM {table} WHERE key COLLATE NOCASE BETWEEN ? AND ?");
-        let mut statement = self.0.prepare_cached(&sql)?;
-        statement
-            .query_and_then([first, last], |row| row.get::<_, String>(0)?.try_into().map(owner))?
+        self.column::<String>(&sql, [first, last])?
+            .into_iter()
+            .map(|it| it.try_into().map(owner))
             .collect()
     }
 
@@ -164,6 +162,15 @@ impl Reader<'_> {
             "owner = ? AND body ->> '$.asker.run' = ? ORDER BY id",
             (owner.to_string(), run.0),
         )
+    }
+
+    pub(super) fn number(&self, sql: &str, values: impl Params) -> Result<i64> {
+        Ok(self.0.prepare_cached(sql)?.query_row(values, |row| row.get(0))?)
+    }
+
+    pub(super) fn column<T: FromSql>(&self, sql: &str, values: impl Params) -> Result<Vec<T>> {
+        let mut statement = self.0.prepare_cached(sql)?;
+        Ok(statement.query_map(values, |row| row.get(0))?.collect::<Result<_, _>>()?)
     }
 }
 

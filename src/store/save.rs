@@ -1,5 +1,6 @@
 //! Writes the difference between two states.
 
+use jiff::Timestamp;
 use rusqlite::{Connection, Params};
 use serde::Serialize;
 
@@ -136,4 +137,16 @@ impl Writes<'_> {
             (id, children),
         )
     }
+}
+
+/// An event of something that is no requirement, release or chat.
+pub(super) fn event(
+    kind: &str,
+    key: &str,
+    verb: &str,
+    message: String,
+    by: Option<Caller>,
+) -> Event {
+    let (at, name) = (Timestamp::now(), format!("{kind}.{verb}"));
+    Event { id: 0, at, kind: kind.into(), key: key.into(), name, subject: None, message, by }
 }

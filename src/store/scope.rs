@@ -231,9 +231,7 @@ impl Reader<'_> {
 fn evidence(subject: &Subject) -> Vec<Ref> {
     let artifact = |id: &ArtifactId| Ref::new(RefKind::Artifact, id);
     match subject {
-        Subject::ArtifactFinalization { latest, .. } => {
-            vec![artifact(&latest.requirement_design_id), artifact(&latest.technical_design_id)]
-        }
+        Subject::ArtifactFinalization { latest, .. } => latest.ids().iter().map(artifact).collect(),
         Subject::ImplementationBlocker { blocker, .. } => vec![artifact(blocker)],
         Subject::TestCommandMissing { test_run, .. }
         | Subject::PublishConfirmation { test_run, .. } => {

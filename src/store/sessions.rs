@@ -1,15 +1,13 @@
 //! What the web service keeps: its paired devices, and how it listens.
 
 use jiff::Timestamp;
-use rusqlite::OptionalExtension;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use super::rows::{decode, encode};
-use super::save::Writes;
-use super::transition::commit_once;
+use super::rows::{all, encode};
+use super::save::event;
 use super::{Reader, Store};
-use crate::model::{Caller, Event};
+use crate::model::Caller;
 use crate::rules::Origin;
 use crate::{Code, Error, Result};
 
@@ -95,51 +93,17 @@ impl Store {
         })
         .await
     }
-
-    pub(super) async fn audited<T: Serialize + DeserializeOwned + Send + 'static>(
-        &self,
-        origin: Origin,
-        apply: impl FnOnce(&Writes) -> Result<T> + Send + 'static,
-    ) -> Result<T> {
-        self.write(move |connection, shared| {
-            let result = commit_once(connection, shared, origin.idempotency, apply)?;
-            shared.announce([]);
-            Ok(result)
-        })
-        .await
-    }
 }
 
 impl Reader<'_> {
     /// Those that have not expired, oldest first.
     pub fn sessions(&self) -> Result<Vec<WebSession>> {
-        let mut statement =
-            self.0.prepare_cached("SELECT body FROM web_sessions ORDER BY rowid")?;
-        let all = statement.query_and_then([], |row| decode::<WebSession>(row, 0))?;
-        all.filter(|it| it.as_ref().map_or(true, WebSession::is_live)).collect()
+        let mut sessions = all(self.0, "web_sessions")?;
+        sessions.retain(WebSession::is_live);
+        Ok(sessions)
     }
 
     pub fn listener<T: DeserializeOwned>(&self) -> Result<Option<T>> {
-        let sql = "SELECT body FROM web_listener";
-        self.0.query_row(sql, [], |row| Ok(decode(row, 0))).optional()?.transpose()
-    }
-}
-
-pub(super) fn event(
-    kind: &str,
-    key: &str,
-    verb: &str,
-    message: String,
-    by: Option<Caller>,
-) -> Event {
-    Event {
-        id: 0,
-        at: Timestamp::now(),
-        kind: kind.into(),
-        key: key.into(),
-        name: format!("{kind}.{verb}"),
-        subject: None,
-        message,
-        by,
+        Ok(all(self.0, "web_listener")?.pop())
     }
 }

@@ -2,11 +2,10 @@
 
 use std::sync::Arc;
 
-use jiff::Timestamp;
 use rusqlite::Connection;
 
 use super::rows::{all, select};
-use super::save::Writes;
+use super::save::{Writes, event};
 use super::transition::commit_once;
 use super::{Change, Store};
 use crate::Result;
@@ -17,24 +16,15 @@ use crate::rules::settings::{SettingsChange, configure, defaults};
 
 impl Store {
     pub async fn configure(&self, change: SettingsChange, origin: Origin) -> Result<()> {
-        let before = self.clone();
         self.write(move |connection, shared| {
-            let before = before.settings();
+            let before = shared.settings();
             let mut after = None;
             commit_once(connection, shared, origin.idempotency, |writes| {
                 let (noun, name, verb) = change.subject();
                 let user = user(writes.connection, &change)?;
                 save(writes, &before, after.insert(configure(&before, change, user.as_ref())?))?;
-                writes.event(&Event {
-                    id: 0,
-                    at: Timestamp::now(),
-                    kind: noun.into(),
-                    name: format!("{noun}.{verb}"),
-                    subject: None,
-                    message: format!("The {noun} {name} was {verb}"),
-                    key: name,
-                    by: origin.by,
-                })
+                let message = format!("The {noun} {name} was {verb}");
+                writes.event(&event(noun, &name, verb, message, origin.by))
             })?;
             if let Some(after) = after {
                 *shared.settings.write().expect("no holder panics") = Arc::new(after);

@@ -10,7 +10,7 @@ use super::save::{Writes, changed};
 use super::{Shared, Store, load};
 use crate::model::*;
 use crate::rules::release::share_a_target;
-use crate::rules::{self, Idempotency, Receipt, Request, State};
+use crate::rules::{self, Idempotency, Origin, Receipt, Request, State};
 use crate::{Error, Result};
 
 /// What a commit means for those who do the work. Nothing is lost if nobody hears it: a start
@@ -39,8 +39,7 @@ impl Store {
                 shared
                     .faults
                     .reach(format_args!("decide {} {:?}", request.owner, request.command))?;
-                let settings = shared.settings.read().expect("no holder panics").clone();
-                let before = load::state(writes.connection, settings, &request)?;
+                let before = load::state(writes.connection, shared.settings(), &request)?;
                 let (after, receipt) = rules::decide(&before, request, Timestamp::now())?;
                 writes.state(&before, &after)?;
                 for notice in rules::notification::notices(&before, &after) {
@@ -53,6 +52,20 @@ impl Store {
             shared.announce(changes);
             shared.notifications.send_if_modified(|()| noticed);
             Ok(receipt)
+        })
+        .await
+    }
+
+    /// For a write outside the rules, which records its own events.
+    pub(super) async fn audited<T: Serialize + DeserializeOwned + Send + 'static>(
+        &self,
+        origin: Origin,
+        apply: impl FnOnce(&Writes) -> Result<T> + Send + 'static,
+    ) -> Result<T> {
+        self.write(move |connection, shared| {
+            let result = commit_once(connection, shared, origin.idempotency, apply)?;
+            shared.announce([]);
+            Ok(result)
         })
         .await
     }

@@ -1,9 +1,10 @@
 //! Checking the database, and dropping what has expired.
 
 use jiff::Timestamp;
-use rusqlite::{Connection, Params};
+use rusqlite::Connection;
 use serde::de::DeserializeOwned;
 
+use super::reads::seconds;
 use super::rows::{Row, decode, select};
 use super::{Reader, Store, settings};
 use crate::model::*;
@@ -22,7 +23,7 @@ impl Reader<'_> {
     }
 
     pub fn expired_runs(&self, before: Timestamp) -> Result<Vec<RunId>> {
-        let ids = self.column(EXPIRED, [before.as_duration().as_secs_f64()])?;
+        let ids = self.column(EXPIRED, [seconds(before)])?;
         Ok(ids.into_iter().map(RunId).collect())
     }
 
@@ -33,7 +34,7 @@ impl Reader<'_> {
 
     pub fn transcript_bytes(&self, run: RunId) -> Result<u64> {
         let sql = "SELECT coalesce(sum(octet_length(body)), 0) FROM run_events WHERE run = ?";
-        Ok(self.0.prepare_cached(sql)?.query_row([run.0], |row| row.get::<_, i64>(0))? as u64)
+        Ok(self.number(sql, [run.0])? as u64)
     }
 
     pub fn repos_in_use(&self) -> Result<Vec<String>> {
@@ -50,15 +51,6 @@ impl Reader<'_> {
         let releases = select::<Release>(self.0, clause, [])?.into_iter();
         let requirements = requirements.map(|it| (it.owner(), it.standing.revision));
         Ok(requirements.chain(releases.map(|it| (it.owner(), it.standing.revision))).collect())
-    }
-
-    pub(super) fn column<T: rusqlite::types::FromSql>(
-        &self,
-        sql: &str,
-        values: impl Params,
-    ) -> Result<Vec<T>> {
-        let mut statement = self.0.prepare_cached(sql)?;
-        Ok(statement.query_map(values, |row| row.get(0))?.collect::<Result<_, _>>()?)
     }
 }
 
