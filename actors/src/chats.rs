@@ -29,7 +29,7 @@ impl ChatsHandle {
         let command = Command::Chat(ChatCommand::Create(new, scope));
         let origin = Origin { revision: None, ..origin };
         loop {
-            let id = self.0.tree.store.read(|it| it.next_chat()).await?;
+            let id = self.0.store().read(|it| it.next_chat()).await?;
             match self.0.tree.send(&id.owner(), command.clone(), origin.clone()).await {
                 // Another caller was first to that number.
                 Err(error) if error.code == Code::Duplicate => {}
@@ -40,13 +40,13 @@ impl ChatsHandle {
     }
 
     pub async fn update(&self, id: ChatId, fields: ChatFields, origin: Origin) -> Result<()> {
-        self.0.tree.store.read(move |it| it.get::<Chat>(id.0)).await?;
+        self.0.store().get::<Chat>(id.0).await?;
         self.0.tree.send(&id.owner(), Command::Chat(ChatCommand::Update(fields)), origin).await?;
         Ok(())
     }
 
     pub async fn send(&self, id: ChatId, message: NewMessage, origin: Origin) -> Result<JobId> {
-        self.0.tree.store.read(move |it| it.get::<Chat>(id.0)).await?;
+        self.0.store().get::<Chat>(id.0).await?;
         let scope = self.scope(message.context, message.workspace).await?;
         self.0.agents().detect_if_none(None).await?;
         let command = Command::Chat(ChatCommand::Send(message.text, scope));
@@ -57,10 +57,10 @@ impl ChatsHandle {
     /// Sends the card's command as the person's own. However often it is confirmed, and wherever a
     /// crash falls, the command is applied once.
     pub async fn confirm(&self, id: JobId, card: u32, origin: Origin) -> Result<()> {
-        if self.0.tree.store.is_replay(origin.idempotency.clone()).await? {
+        if self.0.store().is_replay(origin.idempotency.clone()).await? {
             return Ok(());
         }
-        let message = self.message(id).await?;
+        let message = self.0.store().get::<ChatMessage>(id.0).await?;
         let proposal = &message.open_card(card)?.proposal;
         let key = format!("card {id}.{card}");
         let idempotency = Some(Idempotency { fingerprint: key.clone(), key });
@@ -82,7 +82,7 @@ impl ChatsHandle {
     pub async fn dismiss(&self, id: JobId, card: u32, origin: Origin) -> Result<()> {
         let status = CardStatus::Dismissed;
         let dismissed = ChatCommand::Settle { message: id, card, status, result: None };
-        self.settle(&self.message(id).await?, dismissed, origin).await
+        self.settle(&self.0.store().get::<ChatMessage>(id.0).await?, dismissed, origin).await
     }
 
     /// The scope that a capability opens, for as long as its run lasts.
@@ -111,9 +111,9 @@ impl ChatsHandle {
         };
         let (id, run) = *self.0.tree.turns.capabilities.get(capability).ok_or_else(over)?;
         // It ends with the commit of a cancel, and not only once the agent has been stopped.
-        let job: Job = self.0.tree.store.read(move |it| it.get(id.0)).await?;
+        let job: Job = self.0.store().get(id.0).await?;
         job.active_run().filter(|it| *it == run).ok_or_else(over)?;
-        Ok((self.message(id).await?, run))
+        Ok((self.0.store().get::<ChatMessage>(id.0).await?, run))
     }
 
     async fn settle(&self, message: &ChatMessage, how: ChatCommand, origin: Origin) -> Result<()> {
@@ -121,12 +121,8 @@ impl ChatsHandle {
         self.0.tree.send(&message.chat.owner(), Command::Chat(how), origin).await.map(drop)
     }
 
-    async fn message(&self, id: JobId) -> Result<ChatMessage> {
-        self.0.tree.store.read(move |it| it.get(id.0)).await
-    }
-
     async fn scope(&self, attached: Vec<Ref>, workspace: bool) -> Result<ChatScope> {
-        self.0.tree.store.read(move |it| it.scope_of(&attached, workspace)).await
+        self.0.store().read(move |it| it.scope_of(&attached, workspace)).await
     }
 }
 

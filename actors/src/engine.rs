@@ -145,35 +145,23 @@ impl Engine {
     }
 
     pub async fn answer(&self, id: ApprovalId, response: Value, origin: Origin) -> Result<Receipt> {
-        let approval: Approval = self.store().read(move |it| it.get(id.0)).await?;
+        let approval: Approval = self.store().get(id.0).await?;
         self.tree.send(&approval.owner, Command::Answer(id, response), origin).await
     }
 
-    pub async fn cancel_job(&self, id: JobId, reason: String, origin: Origin) -> Result<Receipt> {
-        self.send_to_job(id, JobCommand::Cancel { reason }, origin).await
-    }
-
-    pub async fn retry_job(&self, id: JobId, origin: Origin) -> Result<Receipt> {
-        self.send_to_job(id, JobCommand::Retry, origin).await
-    }
-
-    pub async fn steer_job(&self, id: JobId, text: String, origin: Origin) -> Result<Receipt> {
-        self.send_to_job(id, JobCommand::Steer { text }, origin).await
-    }
-
-    pub(crate) async fn send_to_job(
+    pub async fn send_to_job(
         &self,
         id: JobId,
         command: JobCommand,
         origin: Origin,
     ) -> Result<Receipt> {
-        let job: Job = self.store().read(move |it| it.get(id.0)).await?;
+        let job: Job = self.store().get(id.0).await?;
         self.tree.send(&job.owner, Command::Job(id, command), origin).await
     }
 
     /// The receipt names the new version.
     pub async fn revise(&self, id: ArtifactId, content: String, origin: Origin) -> Result<Receipt> {
-        let artifact: Artifact = self.store().read(move |it| it.get(id.0)).await?;
+        let artifact: Artifact = self.store().get(id.0).await?;
         let Owner::Requirement(key) = artifact.owner else {
             let message = format!("Artifact {id} is not a design, so it is read-only.");
             return Err(Error::invalid(message));

@@ -14,8 +14,8 @@ use workspace_core::model::Toolchain;
 use workspace_core::{Error, Result};
 use workspace_web::dto::Removed;
 
-use crate::client::Client;
-use crate::terminal::Output;
+use crate::client::{Client, Feed};
+use crate::terminal::{Output, Page};
 use crate::views;
 
 /// Every way in which a person or a script ends a command that stays.
@@ -66,6 +66,31 @@ impl App {
             page.table(header, list.items.iter().map(row));
             views::more(page, list);
         })
+    }
+
+    /// Shows one page of a list, item by item.
+    pub async fn lines<T: Serialize + DeserializeOwned>(
+        &self,
+        path: &str,
+        query: &impl Serialize,
+        view: impl Fn(&mut Page, &T),
+    ) -> Result<Exit> {
+        self.out.show(&self.client.list(path, query).await?, |page, list| {
+            list.items.iter().for_each(|it| view(page, it));
+            views::more(page, list);
+        })
+    }
+
+    /// Shows each item of a stream, until it ends or the reader goes away.
+    pub async fn follow<T: Serialize + DeserializeOwned>(
+        &self,
+        mut feed: Feed<'_>,
+        mut view: impl FnMut(&mut Page, &T),
+    ) -> Result<Exit> {
+        while let Some(item) = self.out.while_open(feed.next()).await? {
+            self.out.show(&item, &mut view)?;
+        }
+        Ok(Exit::Done)
     }
 
     /// Removes a repo, an agent or a policy.

@@ -3,6 +3,7 @@
 use std::ops::Deref;
 use std::sync::{Arc, OnceLock, RwLock};
 
+use axum::Json;
 use jiff::Timestamp;
 use tokio::sync::Mutex;
 use tokio_util::sync::CancellationToken;
@@ -11,8 +12,10 @@ use workspace_core::Result;
 use workspace_core::home::Home;
 use workspace_core::model::Settings;
 use workspace_core::secret::Redactor;
-use workspace_core::store::Reader;
+use workspace_core::store::{Page, Reader, Row};
 
+use crate::dto::List;
+use crate::failure::Reply;
 use crate::network::Switch;
 use crate::network::sessions::Sessions;
 
@@ -61,6 +64,17 @@ impl App {
     ) -> Result<T> {
         let home = self.engine.machine().home.clone();
         self.engine.store().read(move |reader| read(reader, &home)).await
+    }
+
+    pub async fn get<T: Row + Send + 'static>(&self, id: i64) -> Result<T> {
+        self.engine.store().get(id).await
+    }
+
+    pub async fn list<R: Send + 'static, T: From<R>>(
+        &self,
+        read: impl FnOnce(&Reader) -> Result<Page<R>> + Send + 'static,
+    ) -> Reply<List<T>> {
+        Ok(Json(List::of(self.engine.store().read(read).await?, T::from)))
     }
 
     /// The console's address for links, while the web service is on.

@@ -52,6 +52,12 @@ impl From<Error> for Failure {
     }
 }
 
+impl From<tokio::task::JoinError> for Failure {
+    fn from(cause: tokio::task::JoinError) -> Self {
+        Error::from(cause).into()
+    }
+}
+
 /// Has no body yet: [`write_errors`] gives it one.
 impl IntoResponse for Failure {
     fn into_response(self) -> Response {

@@ -75,7 +75,6 @@ async fn receive(body: Body, limit: usize) -> Result<Bytes, Failure> {
         Error::new(Code::TooLarge, format!("The request's body is over {number} {unit}."))
             .next("Shorten it, or point to a file in the repo.")
     };
-    let mut size = 0;
     let mut bytes = Vec::new();
     let announced_too_large = body.size_hint().lower() > limit as u64;
     let mut chunks = body.into_data_stream();
@@ -88,8 +87,7 @@ async fn receive(body: Body, limit: usize) -> Result<Bytes, Failure> {
     {
         let chunk =
             chunk.map_err(|cause| Error::invalid(format!("The body broke off: {cause}")))?;
-        size += chunk.len();
-        if size > limit {
+        if bytes.len() + chunk.len() > limit {
             tokio::spawn(discard(chunks));
             return Err(too_large().into());
         }

@@ -7,6 +7,7 @@
 mod router;
 
 mod app;
+pub mod client;
 mod connection;
 mod conversation;
 pub mod dto;

@@ -36,39 +36,34 @@ pub(crate) fn document() -> OpenApi {
         .content("application/json", Content::new(Some(Ref::from_schema_name("ErrorReply"))));
     components.responses.insert("Error".into(), error.build().into());
 
-    for operation in operations(&mut api) {
-        let responses = &mut operation.responses.responses;
-        for response in responses.values_mut() {
-            if let RefOr::T(response) = response {
-                response.description = "Done.".into();
-            }
-        }
-        responses.insert("default".into(), Ref::from_response_name("Error").into());
-    }
     for (path, item) in &mut api.paths.paths {
-        let all = [&mut item.get, &mut item.post, &mut item.patch, &mut item.delete];
-        for operation in all.into_iter().flatten() {
-            let named = path.split('/').filter_map(|it| it.strip_prefix('{')?.strip_suffix('}'));
-            for name in named {
-                let parameters = operation.parameters.get_or_insert_default();
-                if !parameters.iter().any(|it| matches!(it, RefOr::T(it) if it.name == name)) {
-                    parameters.push(path_parameter(path, name).into());
-                }
+        item.get.iter_mut().for_each(|read| complete(path, read));
+        for write in [&mut item.post, &mut item.patch, &mut item.delete].into_iter().flatten() {
+            complete(path, write);
+            // A route that needs no session says so with a `security` of its own.
+            if write.security.is_none() {
+                write.parameters.get_or_insert_default().extend(write_headers().map(Into::into));
             }
         }
-    }
-    let paths = api.paths.paths.values_mut();
-    let writes = paths.flat_map(|it| [&mut it.post, &mut it.patch, &mut it.delete]).flatten();
-    // A route that needs no session says so with a `security` of its own.
-    for write in writes.filter(|it| it.security.is_none()) {
-        write.parameters.get_or_insert_default().extend(write_headers().map(Into::into));
     }
     api
 }
 
-pub(crate) fn operations(api: &mut OpenApi) -> impl Iterator<Item = &mut Operation> {
-    let paths = api.paths.paths.values_mut();
-    paths.flat_map(|it| [&mut it.get, &mut it.post, &mut it.patch, &mut it.delete]).flatten()
+/// Adds the replies and the path parameters that no route spells out.
+fn complete(path: &str, operation: &mut Operation) {
+    let responses = &mut operation.responses.responses;
+    for response in responses.values_mut() {
+        if let RefOr::T(response) = response {
+            response.description = "Done.".into();
+        }
+    }
+    responses.insert("default".into(), Ref::from_response_name("Error").into());
+    for name in path.split('/').filter_map(|it| it.strip_prefix('{')?.strip_suffix('}')) {
+        let parameters = operation.parameters.get_or_insert_default();
+        if !parameters.iter().any(|it| matches!(it, RefOr::T(it) if it.name == name)) {
+            parameters.push(path_parameter(path, name).into());
+        }
+    }
 }
 
 /// For one that its route does not declare: a row's id is a number, and every other name is text.

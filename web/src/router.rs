@@ -64,7 +64,10 @@ pub(crate) fn describe(routes: Routes) -> OpenApi {
     let described = routes.into_iter().map(|route| {
         let noun = route.module.rsplit("::").next().unwrap_or_default();
         let mut one = OpenApiRouter::default().routes((route.describe)());
-        for operation in crate::openapi::operations(one.get_openapi_mut()) {
+        let paths = one.get_openapi_mut().paths.paths.values_mut();
+        let methods =
+            paths.flat_map(|it| [&mut it.get, &mut it.post, &mut it.patch, &mut it.delete]);
+        for operation in methods.flatten() {
             operation.tags = Some(vec![noun.into()]);
             operation.operation_id = operation.operation_id.take().map(|it| format!("{noun}_{it}"));
         }

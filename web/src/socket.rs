@@ -83,7 +83,7 @@ async fn refuse_own_processes(
                 || os::is_launched(pid.as_raw_pid())
                 || test_kill_process(pid) == Err(rustix::io::Errno::SRCH)
         };
-        if tokio::task::spawn_blocking(ours).await.map_err(Error::from)? {
+        if tokio::task::spawn_blocking(ours).await? {
             let message = "A process that workspace started cannot change anything through it.";
             let error = Error::new(Code::Forbidden, message);
             return Err(error.next("A person must do this, from their own terminal.").into());

@@ -41,14 +41,14 @@ async fn attempt(claim: &Claim, controls: Controls) -> Result<RunEnd> {
     let Claim { tree, owner, job, run, cancel, .. } = claim.clone();
     let owner = match owner.chat() {
         None => owner,
-        Some(id) => match tree.store.read(move |it| it.get::<Chat>(id.0)).await?.requirement {
+        Some(id) => match tree.store.get::<Chat>(id.0).await?.requirement {
             Some(key) => Owner::Requirement(key),
             None => return Box::pin(super::converse::attempt(claim, controls)).await,
         },
     };
     let mut context = operation::context(&tree, None);
     let ready = async {
-        let Job { step, .. } = tree.store.read(move |it| it.get(job.0)).await?;
+        let Job { step, .. } = tree.store.get(job.0).await?;
         let (scope, floor) = operation::enter(&tree, &mut context, &owner, step.as_deref()).await?;
         // A work chat's requirement may have been resumed while the message waited.
         if let (Some(_), Scope::Requirement(it)) = (claim.owner.chat(), &scope) {

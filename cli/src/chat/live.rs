@@ -31,11 +31,8 @@ async fn next(feed: &mut Feed<'_>) -> Result<ChatFrame> {
 }
 
 pub async fn watch(app: &App, chat: ChatId) -> Result<Exit> {
-    let (mut feed, mut screen) = (feed(&app.client, chat), Screen::default());
-    while let Some(frame) = app.out.while_open(feed.next::<ChatFrame>()).await? {
-        app.out.show(&frame, |page, frame| screen.show(page, frame))?;
-    }
-    Ok(Exit::Done)
+    let mut screen = Screen::default();
+    app.follow(feed(&app.client, chat), |page, frame| screen.show(page, frame)).await
 }
 
 /// Waits for one message's end, with its tool calls as progress.

@@ -158,11 +158,7 @@ pub async fn run(app: &App, Args { session, command }: Args) -> Result<Exit> {
         }
         Command::Show { session, follow: true, .. } => live::watch(app, session).await,
         Command::Show { session, paging, .. } => {
-            let list = client.list(&format!("chats/{session}/messages"), &paging).await?;
-            app.out.show(&list, |page, list| {
-                list.items.iter().for_each(|it| screen::whole(page, it));
-                views::more(page, list);
-            })
+            app.lines(&format!("chats/{session}/messages"), &paging, screen::whole).await
         }
         Command::Send { session, text, file, context, workspace, no_wait } => {
             let text = text_or_file(text, file)?.unwrap_or_default();

@@ -5,12 +5,11 @@ mod pinned;
 mod remote;
 mod transport;
 
-use std::error::Error as _;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 pub use feed::Feed;
 pub use remote::Remote;
-use reqwest::{ClientBuilder, Method, RequestBuilder, Response, Url};
+use reqwest::{Method, RequestBuilder, Response, Url};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use tokio::sync::OnceCell;
@@ -19,6 +18,7 @@ use workspace_core::home::Home;
 use workspace_core::limits::request_bytes;
 use workspace_core::model::{ApprovalId, Key, Owner, Toolchain};
 use workspace_core::{Code, Error, Result};
+use workspace_web::client::{builder, root_cause};
 use workspace_web::dto::*;
 
 /// How often one request is sent before a daemon that keeps dropping it is given up on.
@@ -203,17 +203,6 @@ async fn accepted(reply: Response) -> Result<Response> {
 
 fn unreadable(cause: impl std::fmt::Display) -> Error {
     Error::internal(format!("The daemon's reply cannot be read: {cause}"))
-}
-
-/// reqwest needs the process to have chosen its cryptography, even for a socket.
-fn builder() -> ClientBuilder {
-    // It fails only when it has been done before.
-    let _ = (*workspace_web::crypto()).clone().install_default();
-    reqwest::Client::builder()
-}
-
-fn root_cause(error: &reqwest::Error) -> String {
-    std::iter::successors(error.source(), |it| (*it).source()).last().unwrap_or(error).to_string()
 }
 
 fn failure(error: reqwest::Error) -> Error {

@@ -1,6 +1,5 @@
 use serde::Serialize;
 use workspace_core::Result;
-use workspace_core::model::Event;
 
 use crate::app::{App, Exit};
 use crate::arguments::{Of, examples};
@@ -27,19 +26,11 @@ pub struct Args {
 
 pub async fn run(app: &App, args: Args) -> Result<Exit> {
     if !args.follow {
-        let events = app.client.list::<Event>("events/list", &args).await?;
-        return app.out.show(&events, |page, list| {
-            list.items.iter().for_each(|it| views::event::line(page, it));
-            views::more(page, list);
-        });
+        return app.lines("events/list", &args, views::event::line).await;
     }
     let after = match args.cursor {
         Some(cursor) => cursor,
         None => app.client.cursor().await?,
     };
-    let mut feed = Feed::new(&app.client, "events", after).only(args.of);
-    while let Some(event) = app.out.while_open(feed.next()).await? {
-        app.out.show(&event, views::event::line)?;
-    }
-    Ok(Exit::Done)
+    app.follow(Feed::new(&app.client, "events", after).only(args.of), views::event::line).await
 }

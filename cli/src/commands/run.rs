@@ -1,6 +1,6 @@
 use clap::Subcommand;
 use workspace_core::Result;
-use workspace_core::model::{RunEvent, RunId};
+use workspace_core::model::RunId;
 use workspace_web::dto::{DiagnosisView, RunView};
 
 use crate::app::{App, Exit};
@@ -37,19 +37,11 @@ pub async fn run(app: &App, command: Command) -> Result<Exit> {
             app.out.show(&app.client.get(&format!("runs/{id}/diagnosis")).await?, diagnosis)
         }
         Command::Events { id, follow: false, paging } => {
-            let events = app.client.list::<RunEvent>(&format!("runs/{id}/events"), &paging).await?;
-            app.out.show(&events, |page, list| {
-                list.items.iter().for_each(|it| views::event::transcript(page, it));
-                views::more(page, list);
-            })
+            app.lines(&format!("runs/{id}/events"), &paging, views::event::transcript).await
         }
         Command::Events { id, follow: true, paging } => {
-            let mut feed =
-                Feed::new(&app.client, format!("runs/{id}/stream"), paging.cursor.unwrap_or(0));
-            while let Some(event) = app.out.while_open(feed.next()).await? {
-                app.out.show(&event, views::event::transcript)?;
-            }
-            Ok(Exit::Done)
+            let (path, after) = (format!("runs/{id}/stream"), paging.cursor.unwrap_or(0));
+            app.follow(Feed::new(&app.client, path, after), views::event::transcript).await
         }
     }
 }

@@ -32,15 +32,13 @@ impl Brief {
         let mut repos = Vec::new();
         match (&approval.subject, &approval.requirement, &approval.release) {
             (Subject::ArtifactFinalization { latest }, Some(key), _) => {
-                ids.extend([latest.requirement_design_id, latest.technical_design_id]);
+                ids.extend(latest.ids());
                 let query =
                     [("requirement", key.as_str()), ("type", ArtifactKind::AnalysisReview.into())];
                 let reviews = client.list::<ArtifactSummary>("artifacts", &query).await?;
                 let found = client.requirement(key).await?;
                 if let Some(old) = found.design.as_ref().and_then(|it| it.previous) {
-                    for (from, to) in
-                        [old.requirement_design_id, old.technical_design_id].iter().zip(&ids)
-                    {
+                    for (from, to) in old.ids().iter().zip(&ids) {
                         differences.push(client.get(&format!("artifacts/{from}/diff/{to}")).await?);
                     }
                 }

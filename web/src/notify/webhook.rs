@@ -1,7 +1,5 @@
 //! One POST to the user's URL. That URL is often a credential, so no error names it.
 
-use std::error::Error as _;
-
 use reqwest::redirect::Policy;
 use reqwest::{Client, StatusCode};
 use serde_json::json;
@@ -9,6 +7,7 @@ use workspace_core::model::WebhookFormat;
 use workspace_core::{Code, Error, Result};
 
 use super::{Note, PATIENCE};
+use crate::client::{builder, root_cause};
 
 pub(super) async fn send(url: &str, format: WebhookFormat, note: &Note) -> Result<()> {
     let request = client(url).await?.post(url);
@@ -35,16 +34,13 @@ pub(super) async fn send(url: &str, format: WebhookFormat, note: &Note) -> Resul
 
 /// Building one reads the system's certificates, which plain HTTP can do without.
 async fn client(url: &str) -> Result<Client> {
-    // It fails only when it has been done before.
-    let _ = (*crate::crypto()).clone().install_default();
-    let builder = Client::builder().timeout(PATIENCE).redirect(Policy::none());
+    let builder = builder().timeout(PATIENCE).redirect(Policy::none());
     let builder = if url.starts_with("http:") { builder.tls_certs_only([]) } else { builder };
     tokio::task::spawn_blocking(|| builder.build()).await?.map_err(unreachable)
 }
 
 fn unreachable(error: reqwest::Error) -> Error {
-    let error = error.without_url();
-    let cause = std::iter::successors(error.source(), |it| (*it).source()).last().unwrap_or(&error);
+    let cause = root_cause(&error.without_url());
     Error::new(Code::Unavailable, format!("The webhook could not be reached: {cause}"))
 }
 

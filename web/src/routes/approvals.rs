@@ -27,12 +27,7 @@ async fn list(
 /// Show an approval.
 #[utoipa::path(get, path = "/api/approvals/{id}", responses((status = 200, body = ApprovalView)))]
 async fn show(State(app): State<App>, Path(id): Path<ApprovalId>) -> Reply<ApprovalView> {
-    let view = app.read(move |it, _| {
-        let approval: Approval = it.get(id.0)?;
-        let heading = it.headings([&approval.owner].into_iter())?.into_values().next();
-        Ok(ApprovalView::new(approval, heading.unwrap_or_default()))
-    });
-    let mut view = view.await?;
+    let mut view = app.read(move |it, _| view(it, id)).await?;
     hide_secrets(&app, &mut view);
     Ok(Json(view))
 }
@@ -57,6 +52,11 @@ async fn respond(
 ) -> Reply<ApprovalView> {
     app.engine.answer(id, response, by).await?;
     show(State(app), Path(id)).await
+}
+
+pub(super) fn view(reader: &Reader, id: ApprovalId) -> Result<ApprovalView> {
+    let page = Page { items: vec![reader.get(id.0)?], next: None };
+    Ok(views(reader, page)?.items.remove(0))
 }
 
 pub(super) fn views(reader: &Reader, page: Page<Approval>) -> Result<List<ApprovalView>> {

@@ -25,8 +25,7 @@ async fn list(
     Query(filter): Query<ArtifactFilter>,
     Query(paging): Query<Paging>,
 ) -> Reply<List<ArtifactSummary>> {
-    let page = app.read(move |it, _| it.artifacts(&of, &filter, paging)).await?;
-    Ok(Json(List::of(page, Into::into)))
+    app.list(move |it| it.artifacts(&of, &filter, paging)).await
 }
 
 /// Show an artifact with its text.

@@ -19,14 +19,13 @@ async fn list(
     Query(filter): Query<BugFilter>,
     Query(paging): Query<Paging>,
 ) -> Reply<List<BugView>> {
-    let page = app.read(move |it, _| it.bugs(&of, filter.status, paging)).await?;
-    Ok(Json(List::of(page, Into::into)))
+    app.list(move |it| it.bugs(&of, filter.status, paging)).await
 }
 
 /// Show a bug.
 #[utoipa::path(get, path = "/api/bugs/{id}", responses((status = 200, body = BugView)))]
 async fn show(State(app): State<App>, Path(id): Path<BugId>) -> Reply<BugView> {
-    Ok(Json(app.read(move |it, _| it.get::<Bug>(id.0)).await?.into()))
+    Ok(Json(app.get::<Bug>(id.0).await?.into()))
 }
 
 /// Dismiss a bug that is wrong. The tests must still pass.

@@ -1,5 +1,6 @@
 //! Chats, their messages and their action cards.
 
+use workspace_core::rules::JobCommand;
 use workspace_core::rules::chat::{ChatFields, NewChat, NewMessage};
 use workspace_core::store::*;
 
@@ -25,7 +26,7 @@ async fn list(
     Query(filter): Query<ChatFilter>,
     Query(paging): Query<Paging>,
 ) -> Reply<List<ChatView>> {
-    Ok(Json(List::of(app.read(move |it, _| it.chats(&filter, paging)).await?, Into::into)))
+    app.list(move |it| it.chats(&filter, paging)).await
 }
 
 /// Open a chat.
@@ -38,7 +39,7 @@ async fn create(State(app): State<App>, By(by): By, Json(new): Json<NewChat>) ->
 /// Show a chat.
 #[utoipa::path(get, path = "/api/chats/{id}", responses((status = 200, body = ChatView)))]
 async fn show(State(app): State<App>, Path(id): Path<ChatId>) -> Reply<ChatView> {
-    Ok(Json(app.read(move |it, _| it.get::<Chat>(id.0)).await?.into()))
+    Ok(Json(app.get::<Chat>(id.0).await?.into()))
 }
 
 /// Rename, archive or unarchive a chat.
@@ -117,8 +118,9 @@ async fn message(State(app): State<App>, Path(id): Path<JobId>) -> Reply<Message
     responses((status = 200, body = MessageView))
 )]
 async fn cancel(State(app): State<App>, Path(id): Path<JobId>, By(by): By) -> Reply<MessageView> {
-    app.read(move |it, _| it.get::<ChatMessage>(id.0)).await?;
-    app.engine.cancel_job(id, "stopped in the chat".into(), by).await?;
+    app.get::<ChatMessage>(id.0).await?;
+    let reason = "stopped in the chat".into();
+    app.engine.send_to_job(id, JobCommand::Cancel { reason }, by).await?;
     message(State(app), Path(id)).await
 }
 
@@ -128,8 +130,8 @@ async fn cancel(State(app): State<App>, Path(id): Path<JobId>, By(by): By) -> Re
     responses((status = 200, body = MessageView))
 )]
 async fn retry(State(app): State<App>, Path(id): Path<JobId>, By(by): By) -> Reply<MessageView> {
-    app.read(move |it, _| it.get::<ChatMessage>(id.0)).await?;
-    app.engine.retry_job(id, by).await?;
+    app.get::<ChatMessage>(id.0).await?;
+    app.engine.send_to_job(id, JobCommand::Retry, by).await?;
     message(State(app), Path(id)).await
 }
 

@@ -73,7 +73,7 @@ async fn compare(app: App, ranges: Vec<Range>) -> Reply<List<RepoDiff>> {
         };
         ranges.into_iter().map(one).collect::<Result<_>>()
     });
-    Ok(Json(diffs.await.map_err(Error::from)??))
+    Ok(Json(diffs.await??))
 }
 
 /// `room` is what is left of the response's limit, which all of its repos share.

@@ -98,7 +98,7 @@ async fn report(State(app): State<App>, Path(key): Path<Key>) -> Reply<DeliveryR
                 .next(release.owner().command("show"))
             })?;
         let finals = reader.members(&release)?.into_iter().filter_map(|it| it.design.finals);
-        let finals = finals.flat_map(|it| [it.requirement_design_id, it.technical_design_id]);
+        let finals = finals.flat_map(Designs::ids);
         let designs = finals.map(|id| Ok((reader.get(id.0)?, reader.artifact_text(id)?)));
         let designs = designs.collect::<Result<Vec<_>>>()?;
         let markdown = rules::with_designs(&reader.artifact_text(report.id)?, &designs);

@@ -40,7 +40,7 @@ async fn list(
     let settings = app.settings();
     let listing =
         tokio::task::spawn_blocking(move || folders::list(&settings.roots, path.as_deref()));
-    Ok(Json(listing.await.map_err(Error::from)??))
+    Ok(Json(listing.await??))
 }
 
 async fn roots(State(app): State<App>) -> Json<List<Root>> {
@@ -48,9 +48,7 @@ async fn roots(State(app): State<App>) -> Json<List<Root>> {
 }
 
 async fn add(State(app): State<App>, By(by): By, Json(root): Json<Root>) -> Reply<List<Root>> {
-    let path = tokio::task::spawn_blocking(move || folders::root(&root.path))
-        .await
-        .map_err(Error::from)??;
+    let path = tokio::task::spawn_blocking(move || folders::root(&root.path)).await??;
     app.engine.configure(SettingsChange::AddRoot(path), by).await?;
     Ok(roots(State(app)).await)
 }
@@ -58,6 +56,6 @@ async fn add(State(app): State<App>, By(by): By, Json(root): Json<Root>) -> Repl
 async fn remove(State(app): State<App>, By(by): By, Json(root): Json<Root>) -> Reply<List<Root>> {
     // A root that no longer exists is named as it was listed.
     let path = tokio::task::spawn_blocking(move || folders::root(&root.path).unwrap_or(root.path));
-    app.engine.configure(SettingsChange::RemoveRoot(path.await.map_err(Error::from)?), by).await?;
+    app.engine.configure(SettingsChange::RemoveRoot(path.await?), by).await?;
     Ok(roots(State(app)).await)
 }

@@ -1,6 +1,6 @@
 //! Work for agents.
 
-use workspace_core::rules::job_actions;
+use workspace_core::rules::{JobCommand, job_actions};
 use workspace_core::store::*;
 
 use super::prelude::*;
@@ -20,7 +20,7 @@ async fn list(
     Query(filter): Query<JobFilter>,
     Query(paging): Query<Paging>,
 ) -> Reply<List<JobSummary>> {
-    Ok(Json(List::of(app.read(move |it, _| it.jobs(&of, &filter, paging)).await?, Into::into)))
+    app.list(move |it| it.jobs(&of, &filter, paging)).await
 }
 
 /// Show a job with its runs.
@@ -45,14 +45,14 @@ async fn cancel(
     By(by): By,
     Json(Reason { reason }): Json<Reason>,
 ) -> Reply<JobDetail> {
-    app.engine.cancel_job(id, reason, by).await?;
+    app.engine.send_to_job(id, JobCommand::Cancel { reason }, by).await?;
     show(State(app), Path(id)).await
 }
 
 /// Run a stopped job again.
 #[utoipa::path(post, path = "/api/jobs/{id}/retry", responses((status = 200, body = JobDetail)))]
 async fn retry(State(app): State<App>, Path(id): Path<JobId>, By(by): By) -> Reply<JobDetail> {
-    app.engine.retry_job(id, by).await?;
+    app.engine.send_to_job(id, JobCommand::Retry, by).await?;
     show(State(app), Path(id)).await
 }
 
@@ -64,6 +64,6 @@ async fn steer(
     By(by): By,
     Json(Steering { text }): Json<Steering>,
 ) -> Reply<JobDetail> {
-    app.engine.steer_job(id, text, by).await?;
+    app.engine.send_to_job(id, JobCommand::Steer { text }, by).await?;
     show(State(app), Path(id)).await
 }

@@ -150,10 +150,7 @@ fn summary(reader: &Reader, home: &Home, redactor: &Redactor, it: &Ref) -> Resul
             json!({"job": JobSummary::from(job), "actions": actions})
         }
         RefKind::Run => json!(RunView::from(reader.get::<Run>(it.id()?)?)),
-        RefKind::Approval => {
-            let page = Page { items: vec![reader.get(it.id()?)?], next: None };
-            json!(approvals::views(reader, page)?.items[0])
-        }
+        RefKind::Approval => json!(approvals::view(reader, ApprovalId(it.id()?))?),
         RefKind::Artifact => json!(super::artifacts::detail(reader, ArtifactId(it.id()?))?),
         RefKind::TestRun => json!(TestRunView::new(reader.get(it.id()?)?, redactor)),
         RefKind::Bug => json!(BugView::from(reader.get::<Bug>(it.id()?)?)),

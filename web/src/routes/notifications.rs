@@ -29,10 +29,7 @@ async fn list(
     responses((status = 200, body = NotificationView))
 )]
 async fn show(State(app): State<App>, Path(id): Path<NotificationId>) -> Reply<NotificationView> {
-    Ok(Json(NotificationView::new(
-        app.read(move |it, _| it.get(id.0)).await?,
-        app.site().as_deref(),
-    )))
+    Ok(Json(NotificationView::new(app.get(id.0).await?, app.site().as_deref())))
 }
 
 /// Show where notifications go.

@@ -29,7 +29,7 @@ async fn list(
     Query(of): Query<OwnerFilter>,
     Query(paging): Query<Paging>,
 ) -> Reply<List<OperationView>> {
-    Ok(Json(List::of(app.read(move |it, _| it.operations(&of, paging)).await?, Into::into)))
+    app.list(move |it| it.operations(&of, paging)).await
 }
 
 /// Show an operation, now or when it has ended.
@@ -45,7 +45,7 @@ async fn show(
 ) -> Reply<OperationView> {
     let mut commits = app.engine.store().watch_events();
     loop {
-        let operation: Operation = app.read(move |it, _| it.get(id.0)).await?;
+        let operation: Operation = app.get(id.0).await?;
         if wait != Some(true) || operation.status != OperationStatus::Running {
             return Ok(Json(operation.into()));
         }
@@ -72,7 +72,7 @@ async fn stream(
     Path(id): Path<OperationId>,
     Extension(until): Extension<Until>,
 ) -> Result<Response, Failure> {
-    app.read(move |it, _| it.get::<Operation>(id.0)).await?;
+    app.get::<Operation>(id.0).await?;
     let commits = vec![app.engine.store().watch_events()];
     let mut sent = None;
     Ok(sse::follow(app, until, commits, move |reader| {

@@ -110,7 +110,7 @@ async fn test_runs(
 /// Show a test run.
 #[utoipa::path(get, path = "/api/test-runs/{id}", responses((status = 200, body = TestRunView)))]
 async fn test_run(State(app): State<App>, Path(id): Path<TestRunId>) -> Reply<TestRunView> {
-    Ok(Json(TestRunView::new(app.read(move |it, _| it.get(id.0)).await?, app.redactor())))
+    Ok(Json(TestRunView::new(app.get(id.0).await?, app.redactor())))
 }
 
 commands! {

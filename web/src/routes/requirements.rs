@@ -175,7 +175,7 @@ async fn changed(
     match (detail(app, owner.key().clone()).await, operation) {
         // A manual create that fails takes the requirement with it, and leaves only its operation.
         (Err(gone), Some(id)) if gone.code == Code::NotFound => {
-            let failed: Operation = app.read(move |it, _| it.get(id.0)).await?;
+            let failed: Operation = app.get(id.0).await?;
             Err(failed.error.unwrap_or(gone).entity("operation", id))
         }
         (detail, _) => {

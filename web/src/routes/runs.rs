@@ -20,13 +20,13 @@ async fn list(
     Query(of): Query<OwnerFilter>,
     Query(paging): Query<Paging>,
 ) -> Reply<List<RunView>> {
-    Ok(Json(List::of(app.read(move |it, _| it.runs(&of, paging)).await?, Into::into)))
+    app.list(move |it| it.runs(&of, paging)).await
 }
 
 /// Show a run.
 #[utoipa::path(get, path = "/api/runs/{id}", responses((status = 200, body = RunView)))]
 async fn show(State(app): State<App>, Path(id): Path<RunId>) -> Reply<RunView> {
-    Ok(Json(app.read(move |it, _| it.get::<Run>(id.0)).await?.into()))
+    Ok(Json(app.get::<Run>(id.0).await?.into()))
 }
 
 /// Show why a run went as it did: its error, its last events and the ends of its logs.
@@ -48,7 +48,7 @@ async fn events(
     Path(id): Path<RunId>,
     Query(paging): Query<Paging>,
 ) -> Reply<List<RunEvent>> {
-    Ok(Json(List::of(app.read(move |it, _| it.run_events(id, paging)).await?, |line| line)))
+    app.list(move |it| it.run_events(id, paging)).await
 }
 
 /// Follow its transcript from the start.
@@ -64,7 +64,7 @@ async fn stream(
     Extension(until): Extension<Until>,
     Resume { mut after }: Resume,
 ) -> Result<Response, Failure> {
-    app.read(move |it, _| it.get::<Run>(id.0)).await?;
+    app.get::<Run>(id.0).await?;
     let commits = vec![app.engine.store().watch_run(id), app.engine.store().watch_events()];
     Ok(sse::follow(app, until, commits, move |reader| {
         let lines = reader.run_events(id, sse::rows_after(after))?.items;

@@ -56,7 +56,7 @@ async fn own(proof: Option<Extension<Proof>>) -> Reply<Paired> {
     responses((status = 200, body = List<SessionView>))
 )]
 async fn list(State(app): State<App>, Query(paging): Query<Paging>) -> Reply<List<SessionView>> {
-    Ok(Json(List::of(app.read(move |it, _| it.live_sessions(paging)).await?, Into::into)))
+    app.list(move |it| it.live_sessions(paging)).await
 }
 
 /// End every session, and its open streams.

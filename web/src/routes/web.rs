@@ -38,5 +38,5 @@ async fn pair(State(app): State<App>) -> Reply<Invitation> {
 async fn to_the_end<T: Send + 'static>(
     switch: impl Future<Output = Result<T>> + Send + 'static,
 ) -> Reply<T> {
-    Ok(Json(tokio::spawn(switch).await.map_err(Error::from)??))
+    Ok(Json(tokio::spawn(switch).await??))
 }
