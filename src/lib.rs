@@ -2,6 +2,7 @@
 
 pub mod attachment;
 pub mod config;
+mod disk;
 pub mod error;
 pub mod faults;
 pub mod folders;

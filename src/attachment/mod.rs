@@ -13,7 +13,7 @@ use crate::home::Home;
 use crate::limits::{ATTACHMENT_BYTES, MIB, TEXT_BYTES};
 use crate::model::{Attachment, AttachmentId, AttachmentKind, Key};
 use crate::process::{Environment, Spec};
-use crate::{Code, Error, Machine, Result, text};
+use crate::{Code, Error, Machine, Result, disk, text};
 
 const NAME_CHARS: usize = 255;
 const READING_TIME: Duration = Duration::from_secs(45);
@@ -124,5 +124,5 @@ pub fn lay_out(home: &Home, key: &Key, it: &Attachment, reading: &[u8]) -> Resul
     let extension = format.map_or("txt", |it| it.extensions_str()[0]);
     let path = home.attachments(key).join(format!("{}.{extension}", it.id));
     // Whole or not at all, as another step's agent may be reading it.
-    crate::git::write(&path, reading).map(|()| path)
+    disk::write(&path, reading).map(|()| path)
 }

@@ -1,6 +1,6 @@
 //! Where a branch of a mirror stands right now.
 
-use super::{Mirror, local};
+use super::Mirror;
 use crate::model::{Branch, Change, Repo};
 use crate::{Machine, Result};
 
@@ -12,7 +12,7 @@ pub async fn current_change(
     target: &Branch,
 ) -> Result<Option<Change>> {
     let mirror = Mirror::new(machine, repo);
-    let head = mirror.objects.get(&local(branch)).await?;
+    let head = mirror.ours(branch).await?;
     let Some((target, head)) = mirror.at_source(target).await?.zip(head) else { return Ok(None) };
     mirror.objects.change(&target, &head).await.map(Some)
 }

@@ -7,12 +7,12 @@ use std::path::{Path, PathBuf};
 use git2::{ObjectType, Oid};
 
 use super::command::{Git, path_of};
-use super::disk::{self, blocking};
 use super::edits::Edits;
+use super::locks::released;
 use super::mirror::Mirror;
 use super::objects::{local, oid};
 use super::status::{Status, listed};
-use super::worktree::released;
+use crate::disk::{self, blocking};
 use crate::model::{Branch, Tip};
 use crate::{Code, Error, Result};
 

@@ -4,7 +4,8 @@
 use std::ffi::OsStr;
 use std::path::Path;
 
-use crate::limits::{EXCERPT_BYTES, MIB, excerpt};
+use super::command::{OUTPUT_BYTES, environment};
+use crate::limits::{EXCERPT_BYTES, excerpt};
 use crate::model::Repo;
 use crate::process::Spec;
 use crate::{Code, Error, Machine, Result};
@@ -27,17 +28,15 @@ impl Client<'_> {
         input: &[u8],
     ) -> Result<Result<String, String>> {
         let Self { machine, repo, program, .. } = self;
-        let base = (*machine.environment).clone().with_toolchain(&repo.toolchain);
-        let base = base.without_model_keys();
         let spec = Spec {
             words: [program.into()].into_iter().chain(words.iter().map(Into::into)).collect(),
             folder: self.folder.to_owned(),
-            environment: self.variables.iter().fold(base, |it, (name, value)| it.with(name, value)),
+            environment: environment(machine, &repo.toolchain, self.variables),
             // The client of a daemon that has crashed may still be dying.
             exclusive: Some(self.folder.to_owned()),
         };
         let limit = machine.config.git_timeout;
-        let output = machine.launcher.run(&spec, input, limit, 128 * MIB).await?;
+        let output = machine.launcher.run(&spec, input, limit, OUTPUT_BYTES).await?;
         let said = excerpt(String::from_utf8_lossy(&output.stderr).trim(), EXCERPT_BYTES);
         match output.exit {
             Some(0) => Ok(Ok(String::from_utf8_lossy(&output.stdout).into_owned())),

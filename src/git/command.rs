@@ -8,11 +8,11 @@ use std::time::Duration;
 use super::quoted;
 use crate::limits::{EXCERPT_BYTES, MIB, excerpt};
 use crate::model::Toolchain;
-use crate::process::{Launcher, Spec};
+use crate::process::{Environment, Launcher, Spec};
 use crate::{Code, Error, Machine, Result};
 
 /// Enough for a status that lists a million files.
-const OUTPUT_BYTES: usize = 128 * MIB;
+pub const OUTPUT_BYTES: usize = 128 * MIB;
 
 const VARIABLES: [(&str, &str); 7] = [
     ("LC_ALL", "C"),
@@ -45,8 +45,7 @@ pub struct Ran {
 
 impl Git {
     pub fn new(machine: &Machine, toolchain: &Toolchain, folder: &Path) -> Self {
-        let base = (*machine.environment).clone().with_toolchain(toolchain).without_model_keys();
-        let environment = VARIABLES.iter().fold(base, |it, (name, value)| it.with(name, value));
+        let environment = environment(machine, toolchain, &VARIABLES);
         let spec =
             Spec { words: vec!["git".into()], folder: folder.into(), environment, exclusive: None };
         Self { launcher: machine.launcher.clone(), spec, limit: machine.config.git_timeout }
@@ -152,6 +151,12 @@ impl Git {
         }
         Ok(())
     }
+}
+
+/// The variables of git, and of the user's other clients.
+pub fn environment(machine: &Machine, toolchain: &Toolchain, own: &[(&str, &str)]) -> Environment {
+    let base = (*machine.environment).clone().with_toolchain(toolchain).without_model_keys();
+    own.iter().fold(base, |it, (name, value)| it.with(name, value))
 }
 
 pub fn no_identity(own: Option<&Path>) -> Error {

@@ -4,11 +4,11 @@ use std::collections::HashSet;
 use std::path::PathBuf;
 
 use super::command::{Ran, no_identity};
-use super::disk::{self, blocking};
 use super::objects::oid;
 use super::status::Status;
 use super::worktree::Worktree;
 use super::{snapshot, tree};
+use crate::disk;
 use crate::model::Sha;
 use crate::{Code, Error, Result};
 
@@ -116,8 +116,7 @@ impl Worktree {
         message: &str,
     ) -> Result<Result<Sha, String>> {
         let file = self.note("COMMIT_EDITMSG");
-        let (path, text) = (file.clone(), format!("{}\n", message.replace('\0', "").trim()));
-        blocking(move || disk::write(&path, text.as_bytes())).await?;
+        disk::put(&file, format!("{}\n", message.replace('\0', "").trim())).await?;
         let file = file.to_string_lossy();
         let hook = ["hook", "run", "--ignore-missing", "commit-msg", "--", &file];
         let ran = self.hooked().await?.attempt(&hook).await?;

@@ -86,8 +86,7 @@ pub(super) fn merge(
     conflicts.sort();
     conflicts.dedup();
     if index.has_conflicts() {
-        let merged = index.iter().filter(|it| it.flags & STAGE == 0);
-        let merged: Vec<_> = merged.collect();
+        let merged: Vec<_> = index.iter().filter(|it| it.flags & STAGE == 0).collect();
         index = Index::new_ext(repo.object_format())?;
         merged.iter().try_for_each(|entry| index.add(entry))?;
     }

@@ -44,7 +44,7 @@ pub async fn clashes(
     branches: Vec<Branch>,
 ) -> Result<Vec<Clash>> {
     let mirror = Mirror::new(machine, repo);
-    let target = format!("{}{target}", mirror.tracking());
+    let target = mirror.tracked(target);
     let look = move |repo: &Repository| {
         // What the merges write goes here, and is gone with this handle.
         repo.odb()?.add_new_mempack_backend(1000)?;

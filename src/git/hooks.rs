@@ -10,11 +10,11 @@ use std::path::{Component, Path, PathBuf};
 use git2::{FileMode, Repository};
 
 use super::command::{Git, path_of};
-use super::disk::{self, failed};
-use super::objects::{Objects, found};
+use super::objects::found;
 use super::tree::flatten;
 use super::worktree::Worktree;
 use crate::Result;
+use crate::disk::{self, failed};
 
 /// The files below the hooks' folder, with their modes and content.
 type Files = BTreeMap<PathBuf, (u32, Vec<u8>)>;
@@ -22,11 +22,9 @@ type Files = BTreeMap<PathBuf, (u32, Vec<u8>)>;
 impl Worktree {
     /// Git for a command that runs hooks.
     pub(super) async fn hooked(&self) -> Result<Git> {
-        let target = format!("{}{}", self.mirror.tracking(), self.mirror.repo().base);
+        let target = self.mirror.tracked(&self.mirror.repo().base);
         let (top, copy) = (self.path.clone(), self.note("hooks"));
-        let objects = Objects::new(&self.path);
-        let hooks = objects.with(move |repo| stand_in(repo, &target, &top, &copy));
-        Ok(match hooks.await? {
+        Ok(match self.own().with(move |repo| stand_in(repo, &target, &top, &copy)).await? {
             Some(hooks) => self.git.clone().config(&format!("core.hooksPath={}", hooks.display())),
             None => self.git.clone(),
         })

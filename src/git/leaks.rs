@@ -12,6 +12,7 @@ use crate::Result;
 use crate::limits::MIB;
 use crate::model::{Leak, Sha};
 use crate::secret::Redactor;
+use crate::tools::decode;
 
 /// A larger file is not read.
 const LARGEST: usize = 32 * MIB;
@@ -82,9 +83,4 @@ fn places(repo: &Repository, commit: &Commit, redactor: &Redactor) -> Result<Vec
     }
     places.dedup();
     Ok(places)
-}
-
-/// UTF-16 is known by its mark.
-fn decode(bytes: &[u8]) -> String {
-    encoding_rs::UTF_8.decode(bytes).0.into_owned()
 }

@@ -12,10 +12,10 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::command::Git;
-use super::disk::{self, blocking, failed, remove_all};
-use super::objects::Objects;
-use super::worktree::break_lock;
+use super::locks::break_lock;
+use super::objects::{Objects, local};
 use super::{settings, source};
+use crate::disk::{self, blocking, failed, remove_all};
 use crate::model::{Branch, Repo, RepoName, Sha, Tip};
 use crate::secret::redact_url;
 use crate::{Code, Error, Machine, Result};
@@ -82,6 +82,11 @@ impl Mirror {
         format!("refs/remotes/{}/", self.repo.remote)
     }
 
+    /// The ref that follows a branch of the source.
+    pub(super) fn tracked(&self, branch: &Branch) -> String {
+        format!("{}{branch}", self.tracking())
+    }
+
     pub async fn exists(&self) -> bool {
         disk::exists(&self.path).await
     }
@@ -102,7 +107,7 @@ impl Mirror {
                 blocking(move || disk::rename(&from, &to).map_err(failed("create", &to))).await
             };
             if let Err(cause) = made.await {
-                remove_all(draft.path.to_path_buf()).await?;
+                remove_all(draft.path()).await?;
                 return Err(cause);
             }
         }
@@ -112,8 +117,8 @@ impl Mirror {
     async fn create(&self, branch: &Branch) -> Result<()> {
         let format = self.object_format(branch).await?;
         crate::process::vacated(self.path.to_path_buf()).await?;
-        remove_all(self.path.to_path_buf()).await?;
-        tokio::fs::create_dir_all(&self.path).await.map_err(failed("create", &self.path))?;
+        remove_all(self.path()).await?;
+        disk::create_folder(&self.path).await?;
         let git = self.git().with("GIT_DEFAULT_REF_FORMAT", "files");
         git.run(&["init", "--quiet", "--bare", "--template=", "--object-format", format]).await?;
         let config = self.path.join("config");
@@ -174,9 +179,14 @@ impl Mirror {
         theirs.is_ok() && theirs == ours
     }
 
+    /// Where a branch of ours stands.
+    pub async fn ours(&self, branch: &Branch) -> Result<Option<Sha>> {
+        self.objects.get(&local(branch)).await
+    }
+
     /// Where a branch stood at the source when we last looked.
     pub async fn at_source(&self, branch: &Branch) -> Result<Option<Sha>> {
-        self.objects.get(&format!("{}{branch}", self.tracking())).await
+        self.objects.get(&self.tracked(branch)).await
     }
 
     pub async fn target(&self, branch: &Branch) -> Result<Tip> {
@@ -220,11 +230,8 @@ impl Mirror {
 
     /// Saves a commit unless a branch or an earlier save leads to it.
     pub async fn save_if_loose(&self, label: &str, commit: &Sha) -> Result<()> {
-        if !self
-            .objects
-            .reaches(&["refs/heads/", "refs/remotes/", "refs/workspace/"], commit)
-            .await?
-        {
+        let kept = &["refs/heads/", "refs/remotes/", "refs/workspace/"];
+        if !self.objects.reaches(kept, commit).await? {
             self.save(label, commit).await?;
         }
         Ok(())

@@ -6,8 +6,8 @@ use std::sync::Arc;
 
 use git2::{ErrorCode, Oid, Repository, Signature, Sort};
 
-use super::disk::blocking;
 use super::edits::{self, Edits};
+use crate::disk::blocking;
 use crate::faults::effect;
 use crate::model::{Branch, Change, Sha, Tip};
 use crate::{Code, Error, Result};
@@ -189,14 +189,8 @@ impl Objects {
             let (it, parent) = (repo.find_commit(commit)?, repo.find_commit(parent)?);
             let message =
                 message.unwrap_or_else(|| String::from_utf8_lossy(it.message_bytes()).into());
-            Ok(sha(repo.commit(
-                None,
-                &it.author(),
-                &it.committer(),
-                &message,
-                &it.tree()?,
-                &[&parent],
-            )?))
+            let (author, committer) = (it.author(), it.committer());
+            Ok(sha(repo.commit(None, &author, &committer, &message, &it.tree()?, &[&parent])?))
         })
         .await
     }

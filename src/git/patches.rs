@@ -2,9 +2,9 @@
 
 use std::path::Path;
 
-use super::disk::remove_all;
 use super::mirror::Mirror;
 use crate::Result;
+use crate::disk::remove_all;
 use crate::model::Sha;
 
 /// Each undoes a setting that would make the patches incomplete or unfit for `git am`.
@@ -15,7 +15,7 @@ const OPTIONS: &str = "format-patch --quiet --binary --full-index --no-ext-diff 
 impl Mirror {
     /// Replaces `folder` with one that holds a patch for each commit after `from`.
     pub async fn write_patches(&self, from: &Sha, to: &Sha, folder: &Path) -> Result<()> {
-        remove_all(folder.to_owned()).await?;
+        remove_all(folder).await?;
         let own =
             [format!("--base={from}"), format!("-o{}", folder.display()), format!("{from}..{to}")];
         let words: Vec<&str> = OPTIONS.split(' ').chain(own.iter().map(String::as_str)).collect();

@@ -6,9 +6,8 @@ use std::path::Path;
 
 use git2::{Index, IndexEntry, Repository};
 
-use super::disk::failed;
-use super::objects::Objects;
 use super::worktree::Worktree;
+use crate::disk::failed;
 use crate::limits::KIB;
 
 /// About 3,000 files. With more, git's threads make up for its start.
@@ -29,7 +28,7 @@ impl Worktree {
             Ok(count_untouched(&top, Path::new(""), &index, written) == Some(index.len())
                 && repo.diff_tree_to_index(Some(&head), Some(&index), None)?.deltas().len() == 0)
         };
-        Objects::new(&self.path).with(look).await.unwrap_or(false)
+        self.own().with(look).await.unwrap_or(false)
     }
 }
 

@@ -1,11 +1,10 @@
 //! Compare-and-swap pushes.
 
 use super::command::{Git, Ran};
-use super::disk;
-
 use super::objects::local;
 use super::settings::NO_PUSH;
 use super::worktree::Worktree;
+use crate::disk;
 use crate::model::{Branch, Repo, Sha};
 use crate::{Code, Error, Result};
 

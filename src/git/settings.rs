@@ -5,8 +5,8 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use super::command::Git;
-use super::disk::{self, blocking, failed};
 use super::mirror::Mirror;
+use crate::disk::{self, blocking, failed};
 use crate::{Code, Error, Result};
 
 /// Included at the top of the mirror's config, so that what `setup` sets there wins.

@@ -9,11 +9,11 @@ use git2::RepositoryState::{
 };
 
 use super::command::Git;
-use super::disk::{self, blocking, failed};
 use super::objects::local;
 use super::status::Status;
 use super::worktree::{Head, Worktree};
 use crate::Result;
+use crate::disk::{self, blocking, failed};
 use crate::model::{Branch, Sha};
 
 /// The index of the last [`Position`] that had uncommitted work.
@@ -80,10 +80,7 @@ impl Worktree {
             self.forget_operation().await?;
         }
         self.replace_files(to.files.as_ref().unwrap_or(commit)).await?;
-        match &to.head.branch {
-            Some(name) => self.attach(name, commit).await?,
-            None => self.detach(commit).await?,
-        }
+        self.put_head(to.head.branch.as_deref(), commit).await?;
         if to.files.is_some() {
             copy_index(self.note(EARLIER_INDEX), self.private.join("index")).await?;
         }

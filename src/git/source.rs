@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use super::command::Git;
+use crate::disk;
 use crate::model::{Branch, RepoKind, Sha, Toolchain};
 use crate::secret::redact_url;
 use crate::{Code, Error, Machine, Result};
@@ -29,7 +30,7 @@ pub async fn locate(machine: &Machine, location: &str, toolchain: &Toolchain) ->
             with no version control: workspace repo add NAME PATH --plain")
     };
     let folder = Path::new(location);
-    if !folder.is_absolute() || !tokio::fs::metadata(folder).await.is_ok_and(|it| it.is_dir()) {
+    if !folder.is_absolute() || !disk::is_folder(folder).await {
         return Err(not_a_repo("is neither a folder nor a URL."));
     }
     let git = Git::new(machine, toolchain, folder);

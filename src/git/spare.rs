@@ -10,13 +10,13 @@ use std::time::{Duration, SystemTime};
 
 use git2::Index;
 
-use super::disk::{self, blocking, failed};
 use super::mirror::Mirror;
 use super::pristine::is_untouched;
 use super::settings;
 use super::tree::Needs;
 use super::worktree::Worktree;
 use crate::Result;
+use crate::disk::{self, blocking, failed};
 use crate::process::os;
 
 /// In a mirror.
@@ -92,11 +92,10 @@ impl Mirror {
         }
         let (mirror, draft) = (self.clone(), self.path().join(DRAFT));
         let files = draft.join("files");
-        disk::remove_all(draft.clone()).await?;
+        disk::remove_all(&draft).await?;
         // With the folder of spares there, `gc` also finds a draft that was cut short.
-        for folder in [&self.spares(), &files] {
-            tokio::fs::create_dir_all(folder).await.map_err(failed("create", folder))?;
-        }
+        disk::create_folder(&self.spares()).await?;
+        disk::create_folder(&files).await?;
         let git = self.git_over(&files, &draft.join("index"));
         git.run(&["read-tree", "--reset", "-u", commit.as_str()]).await?;
         blocking(move || {

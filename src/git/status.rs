@@ -9,9 +9,9 @@ use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
 use super::command::{Git, path_of};
-use super::disk::{self, blocking, failed};
 use super::worktree::Worktree;
 use crate::Result;
+use crate::disk::{self, blocking, failed};
 use crate::model::Sha;
 
 const LEFTOVERS: &str = "leftovers";

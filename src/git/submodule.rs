@@ -2,11 +2,11 @@
 
 use std::path::PathBuf;
 
-use super::disk;
 use super::objects::{Objects, found};
 use super::settings::SUPERPROJECT;
 use super::worktree::Worktree;
 use crate::Result;
+use crate::disk;
 
 impl Worktree {
     /// Checks out the commits that the index names.

@@ -21,7 +21,7 @@ pub fn instructions(mirror: &Path, commit: &Sha) -> Result<Vec<(String, String)>
     let mut files: Vec<(String, String)> = Vec::new();
     for name in ["AGENTS.md", "CLAUDE.md"] {
         let Some(bytes) = read(&repo, &tree, Path::new(name)) else { continue };
-        let text = encoding_rs::UTF_8.decode(&bytes).0.replace("\r\n", "\n");
+        let text = tools::decode(&bytes).replace("\r\n", "\n");
         let text = excerpt(&text, INSTRUCTION_BYTES);
         if !text.trim().is_empty() && files.iter().all(|(_, known)| *known != text) {
             files.push((name.to_owned(), text));

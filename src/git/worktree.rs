@@ -8,11 +8,12 @@ use std::time::Duration;
 use git2::RepositoryState;
 
 use super::command::{Git, path_of};
-use super::disk::{self, blocking, failed, remove_all};
+use super::locks::{break_lock, is_lock};
 use super::mirror::Mirror;
 use super::objects::{Objects, found, local, oid, sha};
 use super::{quoted, spare};
-use crate::model::{Branch, Sha};
+use crate::disk::{self, blocking, failed, remove_all};
+use crate::model::{Branch, Sha, Tip};
 use crate::{Code, Error, Result};
 
 /// A worktree without this mark was never handed to anyone, and can be made again.
@@ -87,7 +88,7 @@ impl Mirror {
     async fn check_out(&self, path: &Path, start: Start<'_>) -> Result<Worktree> {
         let (how, name, commit) = match start {
             Start::Detached(commit) => ("--detach", commit.as_str(), Some(commit.clone())),
-            Start::Branch(it) => ("--no-detach", it.as_str(), self.objects.get(&local(it)).await?),
+            Start::Branch(it) => ("--no-detach", it.as_str(), self.ours(it).await?),
         };
         let commit = commit.ok_or_else(|| Error::internal(format!("`{name}` does not exist.")))?;
         let needs = self.objects.needs(&commit).await?;
@@ -130,7 +131,7 @@ impl Mirror {
     pub async fn remove_worktree(&self, path: &Path) -> Result<()> {
         let (mirror, folder) = (self.path().to_owned(), path.to_owned());
         let private = blocking(move || Ok(registered(&mirror, &folder))).await?;
-        let Some(private) = private else { return remove_all(path.to_owned()).await };
+        let Some(private) = private else { return remove_all(path).await };
         let detached = tokio::fs::read_to_string(private.join("HEAD")).await.unwrap_or_default();
         // The baseline worktree only ever stands at the engine's trial merges.
         if let Ok(commit) = detached.trim().parse::<Sha>()
@@ -170,23 +171,30 @@ impl Mirror {
 }
 
 impl Worktree {
-    pub async fn head(&self) -> Result<Head> {
+    /// The repo as this worktree sees it, with its own `HEAD` and index.
+    pub(super) fn own(&self) -> Objects {
         Objects::new(&self.path)
-            .with(|repo| {
-                let head = repo.find_reference("HEAD")?;
-                Ok(Head {
-                    commit: found(repo.refname_to_id("HEAD"))?.map(sha),
-                    branch: head
-                        .symbolic_target_bytes()
-                        .map(|it| String::from_utf8_lossy(it).into()),
-                    state: repo.state(),
-                })
+    }
+
+    pub async fn head(&self) -> Result<Head> {
+        let read = |repo: &git2::Repository| {
+            let head = repo.find_reference("HEAD")?;
+            let branch = head.symbolic_target_bytes().map(|it| String::from_utf8_lossy(it).into());
+            Ok(Head {
+                commit: found(repo.refname_to_id("HEAD"))?.map(sha),
+                branch,
+                state: repo.state(),
             })
-            .await
+        };
+        self.own().with(read).await
     }
 
     pub async fn commit_at_head(&self) -> Result<Sha> {
         self.head().await?.commit.ok_or_else(|| damaged(&self.path))
+    }
+
+    pub async fn tip(&self) -> Result<Tip> {
+        self.mirror.objects.tip(&self.commit_at_head().await?).await
     }
 
     /// Hooks that are kept inside the worktree may be missing only until `setup` has run.
@@ -200,17 +208,21 @@ impl Worktree {
     pub async fn attach(&self, name: &str, commit: &Sha) -> Result<()> {
         self.mirror.objects.set(name, commit).await?;
         let name = name.to_owned();
-        Objects::new(&self.path)
-            .update("attach".into(), move |repo| Ok(repo.set_head(&name)?))
-            .await
+        self.own().update("attach".into(), move |repo| Ok(repo.set_head(&name)?)).await
     }
 
     /// No file changes.
     pub async fn detach(&self, commit: &Sha) -> Result<()> {
         let commit = oid(commit);
-        Objects::new(&self.path)
-            .update("detach".into(), move |repo| Ok(repo.set_head_detached(commit)?))
-            .await
+        self.own().update("detach".into(), move |repo| Ok(repo.set_head_detached(commit)?)).await
+    }
+
+    /// [`Self::attach`] to the branch of this full name, or [`Self::detach`] if there is none.
+    pub async fn put_head(&self, branch: Option<&str>, commit: &Sha) -> Result<()> {
+        match branch {
+            Some(name) => self.attach(name, commit).await,
+            None => self.detach(commit).await,
+        }
     }
 
     /// A place for our own notes, which goes when the worktree does and is never committed.
@@ -219,8 +231,7 @@ impl Worktree {
     }
 
     pub async fn mark(&self, name: &str) -> Result<()> {
-        let path = self.note(name);
-        blocking(move || disk::write(&path, b"")).await
+        disk::put(self.note(name), "").await
     }
 
     pub async fn is_marked(&self, name: &str) -> bool {
@@ -237,7 +248,7 @@ impl Worktree {
         let locks = blocking(move || {
             let head = fs::read_to_string(private.join("HEAD")).unwrap_or_default();
             let branch = head.strip_prefix("ref: ").map(|it| format!("{}.lock", it.trim_end()));
-            let own = disk::entries(&private).filter(|it| it.extension() == Some("lock".as_ref()));
+            let own = disk::entries(&private).filter(|it| is_lock(it));
             let shared = branch.into_iter().map(|name| mirror.join(name));
             Ok(own.chain(shared).collect::<Vec<_>>())
         });
@@ -268,22 +279,6 @@ impl Worktree {
     pub fn command(&self) -> String {
         format!("git -C {}", quoted(&self.path))
     }
-}
-
-/// Gives an editor's short-lived git command the time to release its lock.
-pub(super) async fn released(lock: &Path) -> bool {
-    for _ in 0..40 {
-        if !disk::exists(lock).await {
-            return true;
-        }
-        tokio::time::sleep(Duration::from_millis(50)).await;
-    }
-    false
-}
-
-/// Removes a lock in our own git data, unless its holder is alive and releases it.
-pub(super) async fn break_lock(lock: PathBuf) -> Result<()> {
-    if released(&lock).await { Ok(()) } else { remove_all(lock).await }
 }
 
 fn label(worktree: &Path) -> String {

@@ -23,7 +23,7 @@ pub use capture::Capture;
 pub use environment::Environment;
 pub use strays::end_strays;
 
-use crate::{Error, Result, faults};
+use crate::{Error, Result, disk, faults};
 
 /// Starts processes through the keeper mode of our own binary.
 #[derive(Clone, Debug)]
@@ -192,8 +192,7 @@ impl Kept {
 /// Waits until no process tree holds `folder`, or a folder directly inside it, as its own.
 pub async fn vacated(folder: PathBuf) -> Result<()> {
     let wait = move || {
-        let inside = folder.read_dir().into_iter().flatten().flatten().map(|entry| entry.path());
-        for folder in inside.filter(|path| path.is_dir()).chain([folder.clone()]) {
+        for folder in disk::entries(&folder).filter(|path| path.is_dir()).chain([folder.clone()]) {
             // A folder that is gone holds nobody.
             let _ = keeper::occupy(&folder);
         }

@@ -7,6 +7,7 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use image::ImageFormat::{Gif, Jpeg, Png, WebP};
 use serde::Serialize;
 
+use crate::disk::{blocking, failed};
 use crate::{Error, Result};
 
 #[derive(Clone, Debug, Default)]
@@ -48,13 +49,12 @@ pub(super) struct Image {
 impl Extras {
     pub(super) async fn read_images(&self) -> Result<Vec<Image>> {
         let paths = self.images.clone();
-        tokio::task::spawn_blocking(move || paths.iter().map(|it| read_image(it)).collect()).await?
+        blocking(move || paths.iter().map(|it| read_image(it)).collect()).await
     }
 }
 
 fn read_image(path: &Path) -> Result<Image> {
-    let bytes = std::fs::read(path)
-        .map_err(|cause| Error::io(format!("read the image {}", path.display()), cause))?;
+    let bytes = std::fs::read(path).map_err(failed("read the image", path))?;
     // The model APIs refuse a media type that disagrees with the content, so names do not count.
     let Ok(format @ (Png | Jpeg | Gif | WebP)) = image::guess_format(&bytes) else {
         let message = format!("{} is not a PNG, JPEG, GIF or WebP image.", path.display());

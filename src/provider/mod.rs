@@ -34,7 +34,7 @@ use crate::model::{
     Subject, Usage,
 };
 use crate::process::{Environment, Spec};
-use crate::{Code, Error, Machine, Result};
+use crate::{Code, Error, Machine, Result, disk};
 pub use extras::{Extras, McpServer};
 pub use program::locate;
 use raw_output::RawOutput;
@@ -286,8 +286,7 @@ impl<'a> Launch<'a> {
     /// Writes a file that only this run reads.
     async fn write(&self, name: &str, content: String) -> Result<PathBuf> {
         let path = self.scratch.path().join(name);
-        let written = tokio::fs::write(&path, content).await;
-        written.map_err(|cause| Error::io(format!("write {}", path.display()), cause))?;
+        tokio::fs::write(&path, content).await.map_err(disk::failed("write", &path))?;
         Ok(path)
     }
 }

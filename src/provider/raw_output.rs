@@ -8,8 +8,9 @@ use std::path::Path;
 use tokio::sync::mpsc;
 use tokio::task::{JoinHandle, spawn_blocking};
 
+use crate::Result;
+use crate::disk::failed;
 use crate::limits::{KIB, RAW_OUTPUT_BYTES, cut_mark};
-use crate::{Error, Result};
 
 const CHUNK: usize = 64 * KIB;
 
@@ -22,8 +23,7 @@ impl RawOutput {
     pub async fn create(path: &Path) -> Result<Self> {
         let mut options = tokio::fs::OpenOptions::new();
         options.read(true).write(true).create(true).truncate(true).mode(0o600);
-        let file = options.open(path).await;
-        let file = file.map_err(|cause| Error::io(format!("create {}", path.display()), cause))?;
+        let file = options.open(path).await.map_err(failed("create", path))?;
         let mut file = Capped::new(file.into_std().await, RAW_OUTPUT_BYTES);
         let (chunks, mut queue) = mpsc::channel::<Vec<u8>>(64);
         let writer = spawn_blocking(move || {

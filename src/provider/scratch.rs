@@ -13,10 +13,10 @@ use std::path::{Path, PathBuf};
 use tempfile::TempDir;
 use tokio::task::spawn_blocking;
 
-use crate::git::entries;
+use crate::disk::{entries, failed};
 use crate::home::Home;
 use crate::process::Environment;
-use crate::{Error, Machine, Result};
+use crate::{Machine, Result};
 
 const TEMP: &str = "tmp";
 
@@ -32,7 +32,7 @@ impl Scratch {
         let shared = machine.launcher.prefix().map(|_| machine.home.shared_temp());
         let (parent, records) =
             (shared.or(parent).unwrap_or("/tmp".into()), records(&machine.home));
-        let doing = format!("make a folder in {}", parent.display());
+        let failed = failed("make a folder in", &parent);
         let create = move || {
             [&parent, &records].into_iter().try_for_each(fs::create_dir_all)?;
             let folder = tempfile::Builder::new()
@@ -46,7 +46,7 @@ impl Scratch {
             fs::create_dir(folder.path().join(TEMP))?;
             io::Result::Ok(Self { folder, record })
         };
-        spawn_blocking(create).await?.map_err(|cause| Error::io(doing, cause))
+        spawn_blocking(create).await?.map_err(failed)
     }
 
     pub fn path(&self) -> &Path {

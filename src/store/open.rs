@@ -180,7 +180,7 @@ mod tests {
         drop(writer(&path).unwrap());
         let mut connection = writer(&path).unwrap();
         let result = upgrade(&mut connection, &path, &[MIGRATIONS, &[M::up(step)]].concat());
-        let backups = crate::git::entries(&folder.path().join("backups"));
+        let backups = crate::disk::entries(&folder.path().join("backups"));
         let backups = backups.inspect(|it| drop(Archive::read(it, &path).unwrap()));
         (result.is_ok(), format(&path), backups.map(|it| format(&it)).collect())
     }

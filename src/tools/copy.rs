@@ -10,6 +10,7 @@ use sha2::{Digest, Sha256};
 use tempfile::NamedTempFile;
 
 use super::folders;
+use crate::disk::failed;
 use crate::limits::KIB;
 use crate::model::Repo;
 use crate::{Code, Error, Result};
@@ -50,8 +51,7 @@ pub(super) fn copy(
         })
     });
     if record != before {
-        write_record(state_dir, &record)
-            .map_err(|cause| Error::io(format!("write to {}", state_dir.display()), cause))?;
+        write_record(state_dir, &record).map_err(failed("write to", state_dir))?;
     }
     result
 }

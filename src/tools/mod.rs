@@ -23,7 +23,7 @@ pub use weakening::Weakenings;
 pub use writable::is_confined;
 
 /// A file's text, with or without a BOM, in UTF-8 or UTF-16.
-fn decode(bytes: &[u8]) -> String {
+pub(crate) fn decode(bytes: &[u8]) -> String {
     encoding_rs::UTF_8.decode(bytes).0.into_owned()
 }
 

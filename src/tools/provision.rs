@@ -7,6 +7,7 @@ use std::path::Path;
 use tokio::task::spawn_blocking;
 
 use super::{Purpose, copy, file_name, folders, run, scan};
+use crate::disk::failed;
 use crate::limits::KIB;
 use crate::model::{Repo, TestResult, Verdict};
 use crate::{Code, Error, Machine, Result};
@@ -33,12 +34,12 @@ pub async fn provision(
     if result.verdict != Verdict::Passed {
         return Err(failure(repo, &result));
     }
-    tokio::fs::write(state_dir.join(STAMP), stamp).await.map_err(unwritable(state_dir))
+    tokio::fs::write(state_dir.join(STAMP), stamp).await.map_err(failed("write to", state_dir))
 }
 
 /// Copies the files. If `setup` is due, gives the stamp that its success earns.
 fn prepare(repo: &Repo, worktree: &Path, state_dir: &Path) -> Result<Option<String>> {
-    fs::create_dir_all(state_dir).map_err(unwritable(state_dir))?;
+    fs::create_dir_all(state_dir).map_err(failed("write to", state_dir))?;
     let tracked = folders::tracked(worktree).map_err(|cause| {
         let message = format!("Could not read {}: {}", worktree.display(), cause.message());
         Error::new(Code::Git, message).next("Run `git status` there to see what is damaged.")
@@ -51,7 +52,7 @@ fn prepare(repo: &Repo, worktree: &Path, state_dir: &Path) -> Result<Option<Stri
         return Ok(None);
     }
     // A setup that fails half way may have undone the last one.
-    fs::write(state_dir.join(STAMP), "").map_err(unwritable(state_dir))?;
+    fs::write(state_dir.join(STAMP), "").map_err(failed("write to", state_dir))?;
     Ok(Some(stamp))
 }
 
@@ -81,8 +82,4 @@ fn failure(repo: &Repo, result: &TestResult) -> Error {
         "{remedy}, or change the command with `workspace repo update {name} --setup CMD`. \
          Then try again."
     ))
-}
-
-fn unwritable(state_dir: &Path) -> impl Fn(std::io::Error) -> Error {
-    move |cause| Error::io(format!("write to {}", state_dir.display()), cause)
 }

@@ -6,7 +6,8 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use crate::git::{Mirror, blocking};
+use crate::disk::{blocking, failed};
+use crate::git::Mirror;
 use crate::store::{Archive, backup_name, backup_path};
 use crate::{Code, Error, Machine, Result};
 
@@ -71,6 +72,5 @@ pub async fn backup(machine: &Machine, to: Option<PathBuf>) -> Result<Backup> {
 /// A file with no name, on the home's disk.
 pub(super) fn scratch(machine: &Machine) -> Result<File> {
     let folder = machine.home.runtime();
-    tempfile::tempfile_in(&folder)
-        .map_err(|it| Error::io(format!("write to {}", folder.display()), it))
+    tempfile::tempfile_in(&folder).map_err(failed("write to", &folder))
 }

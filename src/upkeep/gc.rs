@@ -9,7 +9,8 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use super::{WORKTREE_GROUPS, listed};
-use crate::git::{Mirror, blocking, entries, remove_all};
+use crate::disk::{blocking, entries, remove_all};
+use crate::git::Mirror;
 use crate::limits::MIB;
 use crate::model::*;
 use crate::provider::abandoned_scratch;
@@ -52,7 +53,7 @@ impl Sweep {
         let home = machine.home.clone();
         for (folder, record) in blocking(move || Ok(abandoned_scratch(&home))).await? {
             let removal = async {
-                remove_all(folder.clone()).await?;
+                remove_all(&folder).await?;
                 remove_all(record).await
             };
             self.remove(&folder, removal).await?;
@@ -110,7 +111,7 @@ impl Sweep {
                 });
                 match found.await {
                     Ok((true, _)) if group == "attachments" => {
-                        self.remove(&folder, remove_all(folder.clone())).await?;
+                        self.remove(&folder, remove_all(&folder)).await?;
                     }
                     Ok((true, owner)) => self.worktrees(context, &owner, &folder).await?,
                     Ok((false, owner)) => self.keep(&folder, format!("In use by {owner}.")),

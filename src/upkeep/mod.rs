@@ -8,7 +8,7 @@ pub mod restore;
 use std::path::PathBuf;
 
 use crate::Result;
-use crate::git::{blocking, entries};
+use crate::disk::{blocking, entries};
 
 /// The folders in the home's `work` that hold a folder of worktrees for each owner.
 const WORKTREE_GROUPS: [&str; 3] = ["requirements", "steps", "releases"];

@@ -9,7 +9,8 @@ use serde::Serialize;
 
 use super::backup::{backup, scratch};
 use super::{WORKTREE_GROUPS, listed};
-use crate::git::{Mirror, blocking, remove_all};
+use crate::disk::{blocking, failed, remove_all};
+use crate::git::Mirror;
 use crate::store::{self, Archive, Refs, Store, backup_path};
 use crate::{Code, Error, Machine, Result, process, work};
 
@@ -184,5 +185,5 @@ impl Aside {
 
 fn move_to(from: &Path, to: &Path) -> Result<()> {
     let moved = fs::create_dir_all(to.parent().unwrap_or(to)).and_then(|()| fs::rename(from, to));
-    moved.map_err(|cause| Error::io(format!("move {}", from.display()), cause))
+    moved.map_err(failed("move", from))
 }

@@ -6,9 +6,9 @@ use sha2::{Digest, Sha256};
 
 use super::site::{Site, each, features};
 use super::{Context, Lane};
-use crate::git::{self, Start, Worktree};
+use crate::git::{Start, Worktree};
 use crate::model::*;
-use crate::{Error, Result, tools};
+use crate::{Error, Result, disk, tools};
 
 pub async fn baselines(context: &Context, requirement: &Requirement) -> Result<Outcome> {
     let bases = features(requirement).into_iter();
@@ -32,12 +32,12 @@ pub async fn infer_test(site: &Site, commit: &Sha) -> Result<Option<String>> {
 pub async fn baseline(site: &Site, tip: &Tip, command: Option<&str>) -> Result<Baseline> {
     let cache = cache(site, tip, command)?;
     let found = |result, error| Baseline { commit: tip.commit.clone(), error, result };
-    if let Some(known) = git::read_json(cache.clone()).await? {
+    if let Some(known) = disk::read_json(cache.clone()).await? {
         return Ok(found(known, None));
     }
     let _turn = site.turn(Lane::Baseline).await?;
     // The last holder of the turn may have been at the same commit.
-    if let Some(known) = git::read_json(cache.clone()).await? {
+    if let Some(known) = disk::read_json(cache.clone()).await? {
         return Ok(found(known, None));
     }
     match site.blame(run(site, tip, command).await).await {
@@ -69,7 +69,7 @@ async fn store(cache: PathBuf, result: Option<&TestResult>) -> Result<()> {
     if result.is_some_and(|it| matches!(it.verdict, Verdict::TimedOut | Verdict::CannotStart)) {
         return Ok(());
     }
-    git::write_json(cache, &result).await
+    disk::write_json(cache, &result).await
 }
 
 async fn run(site: &Site, tip: &Tip, command: Option<&str>) -> Result<Option<TestResult>> {
@@ -90,7 +90,7 @@ pub async fn check_out(site: Site, Tip { commit, tree }: &Tip) -> Result<Worktre
         let Some(worktree) = site.find().await? else { return Ok(None) };
         // A build keeps what it made from a file that has gone, and the tests may still run that.
         let objects = &site.mirror.objects;
-        let last = objects.tip(&worktree.commit_at_head().await?).await?;
+        let last = worktree.tip().await?;
         if objects.changed(&last.tree, tree).await?.values().any(|[_, new]| new.is_none()) {
             return Ok(None);
         }

@@ -1,7 +1,7 @@
 //! Commits a coder's work, and checks it.
 
 use super::gather::{gather, recommit};
-use super::site::{Site, each, features, prepared, redactor};
+use super::site::{Site, each_feature, prepared, redacted};
 use super::{Context, take_in};
 use crate::git::{Attempt, Worktree};
 use crate::model::*;
@@ -13,8 +13,7 @@ pub async fn commit(
     message: &str,
     merging: Option<&Merging>,
 ) -> Result<Outcome> {
-    let owner = requirement.owner();
-    let gathered = each(context, &owner, features(requirement), |site, feature| async move {
+    let gathered = each_feature(context, requirement, |site, feature| async move {
         site.mirror.configure().await?;
         let worktree = open(&site, feature).await?;
         let attempt = match merging {
@@ -32,7 +31,7 @@ pub async fn commit(
         return Ok(refused);
     }
     let gathered = &gathered;
-    let committed = each(context, &owner, features(requirement), |site, feature| async move {
+    let committed = each_feature(context, requirement, |site, feature| async move {
         let (worktree, _) = &gathered[&feature.repo];
         let change = change(worktree, feature).await?;
         let check = match &site.repo().check {
@@ -70,7 +69,16 @@ pub async fn open(site: &Site, feature: &Feature) -> Result<Worktree> {
     site.provision_if_bare(&worktree).await.map(|()| worktree)
 }
 
-pub async fn change(worktree: &Worktree, feature: &Feature) -> Result<Change> {
+/// What each feature branch adds to its target.
+pub async fn changes(
+    context: &Context,
+    requirement: &Requirement,
+    gathered: &PerRepo<(Worktree, Attempt)>,
+) -> Result<PerRepo<Change>> {
+    each_feature(context, requirement, |_, it| change(&gathered[&it.repo].0, it)).await
+}
+
+async fn change(worktree: &Worktree, feature: &Feature) -> Result<Change> {
     let target = worktree.mirror.target(&feature.target).await?;
     worktree.mirror.objects.change(&target.commit, &worktree.commit_at_head().await?).await
 }
@@ -79,8 +87,7 @@ pub async fn change(worktree: &Worktree, feature: &Feature) -> Result<Change> {
 pub async fn refusal(gathered: &PerRepo<(Worktree, Attempt)>) -> Result<Option<Outcome>> {
     for (repo, (worktree, attempt)) in gathered {
         if let Attempt::Refused(output) = attempt {
-            let redactor = redactor(worktree.mirror.machine(), worktree.mirror.repo()).await?;
-            let output = redactor.redact(output).into_owned();
+            let output = redacted(&worktree.mirror, output).await?;
             return Ok(Some(Outcome::HookRefused { repo: repo.clone(), output }));
         }
     }

@@ -55,7 +55,7 @@ pub async fn compare(
         drifts.push(Drift::Target { repo: repo.repo.clone() });
     }
     let built = &integration.release.commit;
-    if mirror.objects.get(&local(branch)).await?.as_ref() != Some(built)
+    if mirror.ours(branch).await?.as_ref() != Some(built)
         || release.mode == Mode::Manual && mirror.foreign(branch, built).await?.is_some()
     {
         drifts.push(Drift::ReleaseBranch { repo: repo.repo.clone() });

@@ -3,9 +3,9 @@
 use std::time::Duration;
 
 use super::Context;
-use super::commit::{change, open, refusal};
+use super::commit::{changes, open, refusal};
 use super::gather::{gather, take_in};
-use super::site::{each, features, prepared, remove_folder};
+use super::site::{each, each_feature, features, prepared, remove_folder};
 use crate::Result;
 use crate::git::{Attempt, Push, Worktree, local};
 use crate::model::*;
@@ -20,7 +20,7 @@ pub async fn finish(
     message: &str,
 ) -> Result<Outcome> {
     let owner = requirement.owner();
-    let gathered = each(context, &owner, features(requirement), |site, feature| async move {
+    let gathered = each_feature(context, requirement, |site, feature| async move {
         let (branch, _) = prepared(feature)?;
         site.sync(&feature.target).await?;
         let worktree = open(&site, feature).await?;
@@ -39,10 +39,7 @@ pub async fn finish(
     }
 
     let gathered = &gathered;
-    let changes = each(context, &owner, features(requirement), |_, feature| {
-        change(&gathered[&feature.repo].0, feature)
-    });
-    let changes = changes.await?;
+    let changes = changes(context, requirement, gathered).await?;
     let is_reviewed = |it: &Feature| it.reviewed.as_ref() == Some(&changes[&it.repo].head.tree);
     if requirement.mode == Mode::AiNative && !requirement.repos.iter().all(is_reviewed) {
         return Ok(Outcome::Unreviewed);
@@ -87,32 +84,28 @@ pub async fn push_own(worktree: &Worktree, branch: &Branch, commit: &Sha) -> Res
 }
 
 pub async fn cleanup(context: &Context, requirement: &Requirement) -> Result<Outcome> {
-    let owner = requirement.owner();
-    each(context, &owner, features(requirement), |site, _| async move {
+    each_feature(context, requirement, |site, _| async move {
         site.close(&requirement.key, requirement.mode).await
     })
     .await?;
-    remove_folder(context, &owner).await;
+    remove_folder(context, &requirement.owner()).await;
     Ok(Outcome::Done)
 }
 
 pub async fn shelve(context: &Context, requirement: &Requirement) -> Result<Outcome> {
-    let owner = requirement.owner();
-    each(context, &owner, features(requirement), |site, feature| async move {
+    each_feature(context, requirement, |site, feature| async move {
         let worktree = site.find().await?;
         if let Some((worktree, branch)) = worktree.as_ref().zip(feature.branch.as_ref()) {
             let hurried = worktree.clone().within(PATIENCE);
-            if !matches!(
-                gather(&hurried, feature, requirement.mode, SHELVED).await,
-                Ok(Attempt::Done)
-            ) {
+            let attempt = gather(&hurried, feature, requirement.mode, SHELVED).await;
+            if !matches!(attempt, Ok(Attempt::Done)) {
                 save_regardless(worktree, branch).await?;
             }
         }
         site.close(&requirement.key, requirement.mode).await
     })
     .await?;
-    remove_folder(context, &owner).await;
+    remove_folder(context, &requirement.owner()).await;
     Ok(Outcome::Done)
 }
 

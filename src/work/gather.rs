@@ -91,10 +91,7 @@ async fn uncommit_leftovers(worktree: &Worktree, feature: &Feature, last: &Sha) 
             && !worktree.leftovers_in(&commit.id).await?.is_empty()
         {
             mirror.save(&worktree.label(), &tip).await?;
-            return match &head.branch {
-                Some(name) => worktree.attach(name, parent).await,
-                None => worktree.detach(parent).await,
-            };
+            return worktree.put_head(head.branch.as_deref(), parent).await;
         }
     }
     Ok(())

@@ -102,7 +102,7 @@ async fn claim_branch(
             branch
         }
     };
-    if mirror.objects.get(&local(&branch)).await?.is_none() {
+    if mirror.ours(&branch).await?.is_none() {
         Ledger { site, release, branch: &branch }.mark(&target.commit).await?;
         mirror.objects.set(&local(&branch), &target.commit).await?;
     }

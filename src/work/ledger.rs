@@ -2,7 +2,7 @@
 
 use super::site::Site;
 use crate::Result;
-use crate::git::{Commit, local};
+use crate::git::Commit;
 use crate::model::{Branch, Mode, Release, Sha};
 
 const BUILT: &str = "refs/workspace/built/";
@@ -64,7 +64,7 @@ impl Ledger<'_> {
     /// What a person pushed to the source's copy of the branch, which only a manual release has.
     pub async fn foreign(&self) -> Result<Option<Sha>> {
         let mirror = &self.site.mirror;
-        match mirror.objects.get(&local(self.branch)).await? {
+        match mirror.ours(self.branch).await? {
             Some(tip) if self.release.mode == Mode::Manual => {
                 mirror.foreign(self.branch, &tip).await
             }
@@ -73,7 +73,7 @@ impl Ledger<'_> {
     }
 
     async fn tips(&self) -> Result<Vec<Sha>> {
-        let ours = self.site.mirror.objects.get(&local(self.branch)).await?;
+        let ours = self.site.mirror.ours(self.branch).await?;
         Ok(ours.into_iter().chain(self.foreign().await?).collect())
     }
 

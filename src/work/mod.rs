@@ -107,12 +107,10 @@ pub async fn perform(context: &Context, scope: &Scope, task: &Task) -> Result<Ou
         Scope::Requirement(it) => match task {
             Task::Prepare { purpose } => Box::pin(prepare::prepare(context, it, purpose)),
             Task::Baseline => Box::pin(baseline::baselines(context, it)),
-            Task::Commit { message, .. } => Box::pin(commit::commit(
-                context,
-                it,
-                message,
-                it.work(task.part()).merging.as_ref(),
-            )),
+            Task::Commit { message, .. } => {
+                let merging = it.work(task.part()).merging.as_ref();
+                Box::pin(commit::commit(context, it, message, merging))
+            }
             Task::TakeIn { .. } => {
                 let merging = it.work(task.part()).merging.as_ref().ok_or_else(misplaced)?;
                 Box::pin(take_in::begin(context, it, merging))

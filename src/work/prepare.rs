@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::sync::Mutex;
 
-use super::site::{Site, each, features, remove_folder};
+use super::site::{Site, each_feature, remove_folder};
 use super::{Context, Lane, gather, naming};
 use crate::Result;
 use crate::git::{Attempt, Start, Worktree, local};
@@ -23,7 +23,7 @@ pub async fn prepare(
 ) -> Result<Outcome> {
     let (owner, made) = (requirement.owner(), &Made::default());
     let wanted = |repo: &RepoName| !matches!(purpose, Purpose::AddRepo(only) if only != repo);
-    let changes = each(context, &owner, features(requirement), |site, feature| async move {
+    let changes = each_feature(context, requirement, |site, feature| async move {
         match &feature.change {
             Some(change) if !wanted(&feature.repo) => Ok(change.clone()),
             _ => prepare_one(&site, requirement, feature, purpose, made).await,
@@ -32,7 +32,7 @@ pub async fn prepare(
     .await;
     if changes.is_err() {
         let undo = |site, feature| undo(site, feature, purpose, made);
-        if let Err(cause) = each(context, &owner, features(requirement), undo).await {
+        if let Err(cause) = each_feature(context, requirement, undo).await {
             tracing::warn!(%owner, %cause, "could not undo a failed prepare");
         }
         remove_folder(context, &owner).await;
@@ -70,7 +70,7 @@ async fn prepare_one(
     };
     catch_up(&worktree, feature, &branch, &target).await?;
     provision(site, &worktree, purpose).await?;
-    let head = mirror.objects.get(&local(&branch)).await?;
+    let head = mirror.ours(&branch).await?;
     mirror.objects.change(&target.commit, &head.unwrap_or(target.commit.clone())).await
 }
 
@@ -80,11 +80,10 @@ async fn unchanged(site: &Site, feature: &Feature, change: &Change) -> Result<Op
     let (mirror, Some(branch), None) = (&site.mirror, &feature.branch, &site.repo().setup) else {
         return Ok(None);
     };
-    let name = local(branch);
     let (is_current, target, ours, theirs) = tokio::join!(
         mirror.is_current(),
         mirror.at_source(&feature.target),
-        mirror.objects.get(&name),
+        mirror.ours(branch),
         mirror.at_source(branch)
     );
     let is_same = is_current
@@ -120,7 +119,7 @@ async fn claim_branch(
         }
     };
     made.branches.lock().expect("no holder panics").insert(site.name().clone(), branch.clone());
-    if mirror.objects.get(&local(&branch)).await?.is_none() {
+    if mirror.ours(&branch).await?.is_none() {
         let last = feature.change.as_ref().map(|change| change.head.commit.clone());
         let start = match last {
             Some(last) if mirror.objects.commit(&last).await.is_ok() => last,
@@ -167,11 +166,10 @@ async fn undo(site: Site, feature: &Feature, purpose: &Purpose, made: &Made) -> 
         *purpose == Purpose::Create || *purpose == Purpose::AddRepo(feature.repo.clone());
     let made_now = made.worktrees.lock().expect("no holder panics").contains(site.name());
     // A first try that crashed may have made it.
-    if made_now || is_first && is_unused(&site).await? {
-        site.remove().await?;
-    } else {
+    if !(made_now || is_first && is_unused(&site).await?) {
         return Ok(());
     }
+    site.remove().await?;
     let branch = made.branches.lock().expect("no holder panics").remove(site.name());
     if let Some(branch) = branch.or(feature.branch.clone()).filter(|_| is_first) {
         let (objects, name) = (&site.mirror.objects, local(&branch));

@@ -70,10 +70,10 @@ pub async fn publish(
         for hook in ["commit-msg", "pre-push"] {
             site.provision_for_hook(worktree, hook).await?;
         }
-        if deliver::way(&site, repo) != Deliver::Merge {
-            return Ok(Some(integration.release.clone()));
+        match deliver::way(&site, repo) {
+            Deliver::Merge => make_commit(worktree, release, repo, members).await.map(Some),
+            Deliver::Document | Deliver::Pr => Ok(Some(integration.release.clone())),
         }
-        make_commit(worktree, release, repo, members).await.map(Some)
     });
     let commits = commits.await?;
     for (name, repo) in &repos {

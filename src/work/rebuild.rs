@@ -13,7 +13,7 @@ use super::resolution::{self, Step, Stop};
 use super::site::hook_refusal;
 use crate::git::{self, Attempt, Commit, Worktree, local};
 use crate::model::*;
-use crate::{Code, Error, Result};
+use crate::{Code, Error, Result, disk};
 
 pub struct Build<'a> {
     pub ledger: Ledger<'a>,
@@ -103,7 +103,7 @@ impl Build<'_> {
             }
         };
         let (objects, head) = (&site.mirror.objects, worktree.commit_at_head().await?);
-        let replaced = objects.get(&local(branch)).await?;
+        let replaced = site.mirror.ours(branch).await?;
         worktree.attach(&local(branch), &head).await?;
         self.ledger.drop_carried().await?;
         if let Some(replaced) = replaced {
@@ -129,7 +129,7 @@ impl Build<'_> {
         let commands = commands.into_iter().flatten().cloned().collect::<Vec<_>>().join("\n");
         let (mirror, from, to) =
             (site.mirror.path().to_owned(), self.target.commit.clone(), head.clone());
-        git::blocking(move || git::weakened(&mirror, &from, &to, &commands)).await
+        disk::blocking(move || git::weakened(&mirror, &from, &to, &commands)).await
     }
 
     async fn apply_all(&self) -> Result<Progress> {

@@ -7,7 +7,7 @@ pub use crate::git::Located;
 use crate::git::{self, Git, Mirror, Objects, quoted};
 use crate::model::{Deliver, Repo, RepoKind, Tip, Toolchain};
 use crate::secret::Redactor;
-use crate::{Code, Error, Machine, Result, tools};
+use crate::{Code, Error, Machine, Result, disk, tools};
 
 /// Finds the repo at a URL, or at or above an absolute path.
 pub async fn locate(machine: &Machine, location: &str, toolchain: &Toolchain) -> Result<Located> {
@@ -67,7 +67,7 @@ pub async fn remove(machine: &Machine, repo: &Repo) -> Result<()> {
             refuse_loss(&mirror, &baseline).await?;
             mirror.remove().await?;
         }
-        git::remove_all(baseline.clone()).await
+        disk::remove_all(&baseline).await
     };
     blame(machine, repo, Box::pin(removed).await).await
 }

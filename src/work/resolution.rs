@@ -11,9 +11,9 @@ use super::gather::commit_all;
 use super::integrate::BUILDING;
 use super::ledger::Ledger;
 use super::site::hook_refusal;
-use crate::git::{self, Attempt, Commit, Worktree, listed, shown};
+use crate::git::{Attempt, Commit, Worktree, listed, shown};
 use crate::model::*;
-use crate::{Code, Error, Result};
+use crate::{Code, Error, Result, disk};
 
 const STOP: &str = "conflict.json";
 /// Ends the subject of a record that the coding agent's work is kept in.
@@ -80,7 +80,7 @@ impl Stop {
 
     async fn write(self, worktree: &Worktree) -> Result<()> {
         let now = worktree.position().await?;
-        git::write_json(worktree.note(STOP), &Self { left: (now.head.commit, now.files), ..self })
+        disk::write_json(worktree.note(STOP), &Self { left: (now.head.commit, now.files), ..self })
             .await
     }
 
@@ -127,7 +127,7 @@ impl Stop {
     }
 
     pub async fn load(worktree: &Worktree) -> Result<Option<Self>> {
-        git::read_json(worktree.note(STOP)).await
+        disk::read_json(worktree.note(STOP)).await
     }
 
     pub async fn forget(worktree: &Worktree) -> Result<()> {
@@ -273,7 +273,7 @@ pub async fn replay(
     step: &Step,
     message: &str,
 ) -> Result<Option<(Attempt, Resolution)>> {
-    let head = worktree.mirror.objects.tip(&worktree.commit_at_head().await?).await?;
+    let head = worktree.tip().await?;
     let Some(Fit { resolution, applied, tree }) = fitting(ledger, &head, step).await? else {
         return Ok(None);
     };

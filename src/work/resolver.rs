@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use super::Context;
 use super::ledger::Ledger;
 use super::resolution::{self, Stop};
-use super::site::{each, redactor};
+use super::site::{each, redacted};
 use crate::Result;
 use crate::git::{Attempt, Worktree, listed};
 use crate::model::*;
@@ -33,8 +33,7 @@ pub async fn take(
     // A merge that was called off is begun again by the rebuild.
     if stop.holds_its_merge(worktree).await? {
         if let Some(refusal) = commit(ledger, worktree, &stop).await? {
-            let redactor = redactor(ledger.site.machine(), ledger.site.repo()).await?;
-            let refusal = Some(redactor.redact(&refusal).into_owned());
+            let refusal = Some(redacted(&ledger.site.mirror, &refusal).await?);
             let conflict = Conflict { refusal, ..stop.conflict() };
             return stop.adopt(worktree).await.map(|()| Some(conflict));
         }
@@ -48,7 +47,7 @@ pub async fn take(
 /// Gives the reason if it is refused.
 async fn commit(ledger: &Ledger<'_>, worktree: &Worktree, stop: &Stop) -> Result<Option<String>> {
     let objects = &worktree.mirror.objects;
-    let head = objects.tip(&worktree.commit_at_head().await?).await?;
+    let head = worktree.tip().await?;
     let mut files = worktree.status().await?.changed;
     files.extend(
         objects.changed(&objects.tip(&stop.onto).await?.tree, &head.tree).await?.into_keys(),

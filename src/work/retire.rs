@@ -5,7 +5,7 @@ use super::ledger::Ledger;
 use super::site::{Site, each, remove_folder};
 use super::{Context, Lane};
 use crate::model::*;
-use crate::{Code, Result};
+use crate::{Code, Result, disk};
 
 pub async fn retire(context: &Context, release: &Release) -> Result<Outcome> {
     let (owner, left) = (release.owner(), left_repos(context, release).await);
@@ -52,7 +52,7 @@ pub async fn left_repos(context: &Context, release: &Release) -> Vec<RepoName> {
     let mut left = Vec::new();
     for repo in context.settings.repos.iter().filter(|it| release.repo(&it.name).is_none()) {
         let path = context.machine.home.worktree(&release.owner(), &repo.name);
-        if tokio::fs::symlink_metadata(path).await.is_ok() {
+        if disk::exists(path).await {
             left.push(repo.name.clone());
         }
     }

@@ -1,6 +1,6 @@
 //! The worktrees before and after an agent's run.
 
-use super::site::{each, features, integrated, prepared, refuse_dirt};
+use super::site::{each, each_feature, integrated, prepared, refuse_dirt};
 use super::test::has_moved;
 use super::{Context, Scope, resolver, vacated};
 use crate::git::{Position, Worktree};
@@ -47,7 +47,7 @@ async fn before_feature(
     requirement: &Requirement,
     kind: JobKind,
 ) -> Result<PerRepo<Option<Position>>> {
-    each(context, &requirement.owner(), features(requirement), |site, feature| async move {
+    each_feature(context, requirement, |site, feature| async move {
         let (branch, commit) = prepared(feature)?;
         let worktree = site.open(branch, commit).await?;
         if !matches!(kind, JobKind::Analysis | JobKind::AnalysisReview) {

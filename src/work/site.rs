@@ -5,10 +5,10 @@ use std::path::PathBuf;
 use futures_util::future::{BoxFuture, join_all};
 
 use super::{Context, Lane, Turn};
-use crate::git::{self, Mirror, Start, Worktree, listed, local, quoted};
+use crate::git::{Mirror, Start, Worktree, listed, local, quoted};
 use crate::model::*;
 use crate::secret::Redactor;
-use crate::{Code, Error, Machine, Result, tools};
+use crate::{Code, Error, Machine, Result, disk, tools};
 
 /// Marks a worktree in which `setup` has yet to succeed.
 const BARE: &str = "bare";
@@ -44,6 +44,19 @@ where
     Box::pin(async move { join_all(parts).await.into_iter().collect() })
 }
 
+/// [`each`] for all of a requirement's repos.
+pub fn each_feature<'a, 'f, T, F>(
+    context: &Context,
+    requirement: &'a Requirement,
+    work: impl Fn(Site, &'a Feature) -> F,
+) -> BoxFuture<'f, Result<PerRepo<T>>>
+where
+    F: Future<Output = Result<T>> + Send + 'f,
+    T: Send + 'f,
+{
+    each(context, &requirement.owner(), features(requirement), work)
+}
+
 /// Makes an error name its repo, and takes the secrets out of it.
 pub async fn blame<T>(machine: &Machine, repo: &Repo, result: Result<T>) -> Result<T> {
     let mut error = match result {
@@ -60,9 +73,13 @@ pub async fn blame<T>(machine: &Machine, repo: &Repo, result: Result<T>) -> Resu
     Err(error)
 }
 
-pub async fn redactor(machine: &Machine, repo: &Repo) -> Result<Redactor> {
+pub async fn redacted(mirror: &Mirror, text: &str) -> Result<String> {
+    Ok(redactor(mirror.machine(), mirror.repo()).await?.redact(text).into_owned())
+}
+
+async fn redactor(machine: &Machine, repo: &Repo) -> Result<Redactor> {
     let (machine, repo) = (machine.clone(), repo.clone());
-    git::blocking(move || Ok(Redactor::for_repo(&machine, &repo))).await
+    disk::blocking(move || Ok(Redactor::for_repo(&machine, &repo))).await
 }
 
 impl Site {
@@ -145,7 +162,7 @@ impl Site {
         if let Some(worktree) = self.find().await? {
             return Ok(worktree);
         }
-        if self.mirror.objects.get(&local(branch)).await?.is_none() {
+        if self.mirror.ours(branch).await?.is_none() {
             self.mirror.objects.set(&local(branch), last).await?;
         }
         self.add(Start::Branch(branch)).await
@@ -157,7 +174,7 @@ impl Site {
         if repo.setup.is_some() || !repo.copy.is_empty() {
             let setup = tools::provision(self.machine(), repo, &worktree.path, &state);
             let (result, changed) = worktree.watching(setup).await?;
-            let copied = git::blocking(move || Ok(tools::copied(&state))).await?;
+            let copied = disk::blocking(move || Ok(tools::copied(&state))).await?;
             worktree.claim(copied.into_iter().map(PathBuf::from).collect()).await?;
             result?;
             if !changed.is_empty() {

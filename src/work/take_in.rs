@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use super::Context;
 use super::commit::open;
 use super::gather::gather;
-use super::site::{each, features, hook_refusal, prepared};
+use super::site::{each_feature, hook_refusal, prepared};
 use crate::Result;
 use crate::git::{Attempt, Worktree, listed, shown};
 use crate::model::*;
@@ -15,8 +15,7 @@ pub async fn begin(
     requirement: &Requirement,
     merging: &Merging,
 ) -> Result<Outcome> {
-    let owner = requirement.owner();
-    let conflicts = each(context, &owner, features(requirement), |site, feature| async move {
+    let conflicts = each_feature(context, requirement, |site, feature| async move {
         let Some(theirs) = merging.commits.get(&feature.repo) else { return Ok(Vec::new()) };
         let worktree = open(&site, feature).await?;
         // This also calls off a try that was cut short.

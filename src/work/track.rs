@@ -1,8 +1,8 @@
 //! The end of a step's own worktrees: merged into the feature branches, or set aside.
 
-use super::commit::{change, open, refusal};
+use super::commit::{changes, open, refusal};
 use super::gather::gather;
-use super::site::{Site, each, features, prepared, refuse_unsaved, remove_folder};
+use super::site::{Site, each_feature, prepared, refuse_unsaved, remove_folder};
 use super::{Context, Lane};
 use crate::git::{Attempt, Worktree, local};
 use crate::model::*;
@@ -10,10 +10,9 @@ use crate::{Code, Error, Result, process};
 
 /// Only the commits that were reviewed are merged, whatever the track holds by now.
 pub async fn merge(context: &Context, requirement: &Requirement, step: &Step) -> Result<Outcome> {
-    let owner = requirement.owner();
     let track = step.track.as_ref().ok_or_else(|| Error::internal("The step has no track."))?;
     let reviewed = |repo: &RepoName| track.repos.get(repo).map(|it| &it.change.head);
-    let gathered = each(context, &owner, features(requirement), |site, feature| async move {
+    let gathered = each_feature(context, requirement, |site, feature| async move {
         let worktree = open(&site, feature).await?;
         let attempt = gather(&worktree, feature, requirement.mode, "").await?;
         Ok((worktree, attempt))
@@ -23,11 +22,7 @@ pub async fn merge(context: &Context, requirement: &Requirement, step: &Step) ->
         return Ok(refused);
     }
     let gathered = &gathered;
-    let changes = || {
-        each(context, &owner, features(requirement), |_, feature| {
-            change(&gathered[&feature.repo].0, feature)
-        })
-    };
+    let changes = || changes(context, requirement, gathered);
 
     // Tried in memory first, so that a step is not merged into some of its repos only.
     for (repo, (worktree, _)) in gathered {
@@ -37,7 +32,7 @@ pub async fn merge(context: &Context, requirement: &Requirement, step: &Step) ->
             return changes().await.map(Outcome::Clashed);
         }
     }
-    let merged = each(context, &owner, features(requirement), |site, feature| async move {
+    let merged = each_feature(context, requirement, |site, feature| async move {
         let worktree = gathered[&feature.repo].0.clone();
         let Some(theirs) = reviewed(&feature.repo) else { return Ok((worktree, Attempt::Done)) };
         // It begins as git's own does, which message linters let pass.
@@ -95,7 +90,7 @@ pub async fn remove(context: &Context, requirement: &Requirement, track: &Track)
         return Ok(());
     }
     process::vacated(folder).await?;
-    each(&context, &owner, features(requirement), |site, _| async move {
+    each_feature(&context, requirement, |site, _| async move {
         let objects = &site.mirror.objects;
         if let Some(worktree) = site.find().await? {
             let position = worktree.position().await?;
@@ -108,7 +103,7 @@ pub async fn remove(context: &Context, requirement: &Requirement, track: &Track)
             }
             refuse_unsaved(&worktree).await?;
         }
-        if let Some(tip) = objects.get(&local(branch)).await? {
+        if let Some(tip) = site.mirror.ours(branch).await? {
             let label = Track::name(&requirement.key, track.number);
             let _turn = site.turn(Lane::Git).await?;
             let saved = site.mirror.save(&label, &tip).await?;

@@ -11,9 +11,9 @@ use std::sync::Arc;
 use git2::FileMode::{self, BlobExecutable, Link};
 use git2::{ObjectType, Oid};
 
+use crate::disk::{self, failed};
 use crate::faults::effect;
 use crate::git::command::path_of;
-use crate::git::disk::{self, failed};
 use crate::git::edits::{self, Entry};
 use crate::git::objects::{Objects, oid};
 use crate::model::Tip;

@@ -7,10 +7,10 @@ mod svn;
 use std::path::{Path, PathBuf};
 
 use super::command::path_of;
-use super::disk::{self, blocking, failed};
 use super::mirror::Mirror;
 use super::source::Located;
 use super::status::listed;
+use crate::disk::{self, blocking, failed};
 use crate::model::{RepoKind, Sha, Tip};
 use crate::{Code, Error, Machine, Result};
 use files::Edits;
@@ -75,11 +75,11 @@ impl Folder<'_> {
     }
 
     fn target(&self) -> String {
-        format!("{}{}", self.mirror.tracking(), self.mirror.repo().base)
+        self.mirror.tracked(&self.mirror.repo().base)
     }
 
     async fn check_present(&self) -> Result<()> {
-        if tokio::fs::metadata(self.top).await.is_ok_and(|it| it.is_dir()) {
+        if disk::is_folder(self.top).await {
             return Ok(());
         }
         Err(Error::new(Code::Remote, format!("The folder {} is gone.", self.top.display()))
@@ -118,7 +118,7 @@ impl Folder<'_> {
             return Ok(tree);
         }
         let export = self.mirror.cache("export");
-        disk::remove_all(export.clone()).await?;
+        disk::remove_all(&export).await?;
         svn.export(&export).await?;
         let tree = self.read_tree(&export, None).await?;
         disk::remove_all(export).await?;
@@ -133,8 +133,7 @@ impl Folder<'_> {
     /// The index is kept in the mirror, so that only files that have changed are read again.
     async fn read_tree(&self, files: &Path, last: Option<&Tip>) -> Result<Sha> {
         let index = self.mirror.cache("index");
-        let own = index.parent().unwrap_or(&index);
-        tokio::fs::create_dir_all(own).await.map_err(failed("create", own))?;
+        disk::create_folder(index.parent().unwrap_or(&index)).await?;
         let git = self.mirror.git_over(files, &index);
         // Only a git that was killed can have left it: the caller has the turn.
         disk::remove_all(index.with_extension("lock")).await?;

@@ -7,8 +7,8 @@ use git2::FileMode::{Blob, BlobExecutable};
 use sha2::{Digest, Sha256};
 
 use super::files::{Edit, Edits, changes_type, folders_of, gains};
+use crate::disk::{self, blocking, failed};
 use crate::git::client::Client;
-use crate::git::disk::{self, blocking, failed};
 use crate::git::{Mirror, listed, quoted};
 use crate::{Code, Error, Result};
 
@@ -80,9 +80,8 @@ impl<'a> Svn<'a> {
             return Ok(());
         }
         let file = self.mirror.cache("svn-targets");
-        let name = file.to_string_lossy().into_owned();
-        blocking(move || disk::write(&file, lines.as_bytes())).await?;
-        self.run(&[words, &["--targets", &name]].concat()).await.map(drop)
+        disk::put(&file, lines).await?;
+        self.run(&[words, &["--targets", &file.to_string_lossy()]].concat()).await.map(drop)
     }
 
     /// Changes whenever an update, a switch or a commit changes a pristine file.
@@ -96,8 +95,7 @@ impl<'a> Svn<'a> {
 
     /// The files as SVN has them, without the user's uncommitted edits.
     pub async fn export(&self, to: &Path) -> Result<()> {
-        let parent = to.parent().unwrap_or(to);
-        tokio::fs::create_dir_all(parent).await.map_err(failed("create", parent))?;
+        disk::create_folder(to.parent().unwrap_or(to)).await?;
         // An export includes a file that is scheduled as a copy, and lacks one that is replaced.
         let is_scheduled = self.status().await?.values().any(|it| matches!(it.item, 'A' | 'R'));
         let reverted = self.mirror.cache("reverted");
@@ -114,7 +112,7 @@ impl<'a> Svn<'a> {
         let root = self.run(&["info", "--show-item", "wc-root", "."]).await?;
         let root = Path::new(root.trim_end_matches('\n'));
         let (from, to) = (root.join(".svn"), copy.join(".svn"));
-        disk::remove_all(copy.to_owned()).await?;
+        disk::remove_all(copy).await?;
         blocking(move || copy_folder(&from, &to).map_err(failed("copy", &from))).await?;
         let ours = copy.join(self.client.folder.strip_prefix(root).map_err(Error::internal)?);
         let all = format!("{}@", copy.display());

@@ -6,12 +6,12 @@ mod turn;
 use std::time::Duration;
 
 use serde_json::{Value, json};
-use tokio::task::spawn_blocking;
 
 use super::confinement::{Confinement, no_sandbox};
 use super::program::{failure, find};
 use super::wire::{Incoming, Wire};
 use super::{AgentHealth, Cli, Driver, Launch, Step, Task, items, lines};
+use crate::disk::blocking;
 use crate::model::{Agent, RunEnd};
 use crate::process::Spec;
 use crate::{Code, Error};
@@ -82,8 +82,8 @@ async fn bubblewrap_problem(wire: &Wire, launch: &Launch<'_>) -> Step<Option<Err
     const TRIAL: &str = "--unshare-user --unshare-pid --unshare-net --ro-bind / / --dev /dev \
         --proc /proc /bin/sh -c :";
     let environment = launch.spec.environment.clone();
-    let found = spawn_blocking(move || find("bwrap", &environment, "/".as_ref())).await;
-    let Some(program) = found.map_err(Error::from)? else { return Ok(None) };
+    let found = blocking(move || Ok(find("bwrap", &environment, "/".as_ref())));
+    let Some(program) = found.await? else { return Ok(None) };
     let words = [program.into()].into_iter().chain(TRIAL.split(' ').map(Into::into)).collect();
     let tried = wire.output(&Spec { words, exclusive: None, ..launch.spec.clone() }).await?;
     let cause = String::from_utf8_lossy(&tried.stderr);

@@ -9,7 +9,7 @@ use crate::tools::{Purpose, output};
 #[test]
 fn fuzzed_output_neither_panics_nor_turns_a_red_run_green() {
     let folder = concat!(env!("CARGO_MANIFEST_DIR"), "/src/tools/report/fixtures");
-    let mut paths: Vec<_> = crate::git::entries(folder.as_ref()).collect();
+    let mut paths: Vec<_> = crate::disk::entries(folder.as_ref()).collect();
     paths.sort();
     let samples: Vec<_> = paths.iter().map(|it| std::fs::read_to_string(it).unwrap()).collect();
     for mut dice in cases(3000) {

@@ -1,9 +1,8 @@
 //! Delivery as a report and a patch series.
 
-use crate::git;
 use crate::model::*;
 use crate::work::site::{Site, integrated};
-use crate::{Error, Result};
+use crate::{Error, Result, disk};
 
 /// Applied in order to the tested target, the patches give the tested tree.
 pub async fn write(
@@ -35,8 +34,7 @@ pub async fn write(
     let folder = site.machine().home.delivery(&release.key);
     let patches = folder.join(repo.repo.as_str());
     site.mirror.write_patches(&target.commit, &last.commit, &patches).await?;
-    let report = super::report(site, release).await?;
-    git::blocking(move || git::write(&folder.join("REPORT.md"), report.as_bytes())).await?;
+    disk::put(folder.join("REPORT.md"), super::report(site, release).await?).await?;
     let path = patches.display().to_string();
     site.note(Note::HandedOver(Some(Handover::Document { path }))).await?;
     site.note(Note::Published(tested.commit.clone())).await

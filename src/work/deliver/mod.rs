@@ -5,7 +5,7 @@ mod forge;
 pub mod requests;
 
 use super::Lane;
-use super::site::{Site, integrated};
+use super::site::{Site, integrated, redacted};
 use crate::model::*;
 use crate::{Code, Result};
 
@@ -72,8 +72,7 @@ pub async fn write_back(
 /// The delivery report, as it stood when the publish began.
 async fn report(site: &Site, release: &Release) -> Result<String> {
     let report = release.confirmation.as_ref().and_then(|it| it.report.as_deref());
-    let redactor = super::site::redactor(site.machine(), site.repo()).await?;
-    Ok(redactor.redact(report.unwrap_or(&release.title)).into_owned())
+    redacted(&site.mirror, report.unwrap_or(&release.title)).await
 }
 
 /// Whether an earlier try may have written some of a plain folder's files.

@@ -1,4 +1,4 @@
-//! The small files that are kept beside git's own.
+//! Files and folders: writes that a crash cannot leave half done, and errors that name the path.
 
 use std::fs;
 use std::io::{self, ErrorKind, Write};
@@ -27,6 +27,14 @@ pub async fn exists(path: impl AsRef<Path>) -> bool {
     tokio::fs::symlink_metadata(path).await.is_ok()
 }
 
+pub async fn is_folder(path: &Path) -> bool {
+    tokio::fs::metadata(path).await.is_ok_and(|it| it.is_dir())
+}
+
+pub async fn create_folder(path: &Path) -> Result<()> {
+    tokio::fs::create_dir_all(path).await.map_err(failed("create", path))
+}
+
 pub fn read(path: &Path) -> Result<Option<Vec<u8>>> {
     match fs::read(path) {
         Err(cause) if cause.kind() == ErrorKind::NotFound => Ok(None),
@@ -53,6 +61,12 @@ pub fn write(path: &Path, content: &[u8]) -> Result<()> {
     effect(format_args!("write {path:?}"), replace).map_err(failed("write", path))
 }
 
+/// [`write()`], off the async threads.
+pub async fn put(path: impl Into<PathBuf>, content: impl Into<Vec<u8>>) -> Result<()> {
+    let (path, content) = (path.into(), content.into());
+    blocking(move || write(&path, &content)).await
+}
+
 /// `None` also for a file in a format that is no longer ours.
 pub async fn read_json<T: DeserializeOwned>(path: PathBuf) -> Result<Option<T>> {
     let bytes = blocking(move || read(&path)).await?;
@@ -60,8 +74,7 @@ pub async fn read_json<T: DeserializeOwned>(path: PathBuf) -> Result<Option<T>> 
 }
 
 pub async fn write_json(path: PathBuf, value: &impl Serialize) -> Result<()> {
-    let bytes = serde_json::to_vec(value).map_err(Error::internal)?;
-    blocking(move || write(&path, &bytes)).await
+    put(path, serde_json::to_vec(value).map_err(Error::internal)?).await
 }
 
 pub fn rename(from: &Path, to: &Path) -> io::Result<()> {
@@ -69,7 +82,8 @@ pub fn rename(from: &Path, to: &Path) -> io::Result<()> {
 }
 
 /// Removes a file or a whole folder, if it is there.
-pub async fn remove_all(path: PathBuf) -> Result<()> {
+pub async fn remove_all(path: impl Into<PathBuf>) -> Result<()> {
+    let path = path.into();
     blocking(move || remove(&path)).await
 }
 
