@@ -52,9 +52,8 @@ impl Mirror {
             if blocking(move || Ok(is_moving(&folder, &name, has_branch))).await? {
                 let message =
                     format!("A merge or rebase of `{branch}` is under way in {}.", top.display());
-                return Err(
-                    Error::new(Code::Dirty, message).next("Finish or abort it, then try again.")
-                );
+                let next = "Finish or abort it, then try again.";
+                return Err(Error::new(Code::Dirty, message).next(next));
             }
             if has_branch {
                 checkouts.push(Checkout { mirror: self.clone(), top, data, git });

@@ -43,10 +43,7 @@ impl Worktree {
         }
         let words = [&["commit", "--quiet"], options].concat();
         let ran = self.hooked().await?.feed(&words, input.replace('\0', "").as_bytes()).await?;
-        match ran.exit {
-            Some(0) => Ok(Attempt::Done),
-            _ => self.explain(&ran).await,
-        }
+        if ran.succeeded() { Ok(Attempt::Done) } else { self.explain(&ran).await }
     }
 
     async fn has_staged(&self) -> Result<bool> {

@@ -16,7 +16,7 @@ use super::locks::break_lock;
 use super::objects::{Objects, local};
 use super::{settings, source};
 use crate::disk::{self, blocking, failed, remove_all};
-use crate::model::{Branch, Repo, RepoName, Sha, Tip};
+use crate::model::{Branch, Change, Repo, RepoName, Sha, Tip};
 use crate::secret::redact_url;
 use crate::{Code, Error, Machine, Result};
 
@@ -269,6 +269,19 @@ impl Mirror {
     pub async fn remove(&self) -> Result<()> {
         disk::remove_at_once(self.path.to_path_buf(), self.path.with_extension("git.new")).await
     }
+}
+
+/// What `branch` adds to `target` as last fetched. `None` if either does not exist.
+pub async fn current_change(
+    machine: &Machine,
+    repo: &Repo,
+    branch: &Branch,
+    target: &Branch,
+) -> Result<Option<Change>> {
+    let mirror = Mirror::new(machine, repo);
+    let head = mirror.ours(branch).await?;
+    let Some((target, head)) = mirror.at_source(target).await?.zip(head) else { return Ok(None) };
+    mirror.objects.change(&target, &head).await.map(Some)
 }
 
 fn pushed(branch: &Branch) -> String {

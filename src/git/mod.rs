@@ -1,7 +1,6 @@
 //! Git. The `git` binary does whatever must honour the user's set-up: credentials, hooks, filters
 //! and signing. git2 does what is only read or computed. Nothing here knows of requirements.
 
-mod branch;
 mod checkout;
 mod client;
 mod command;
@@ -29,10 +28,10 @@ mod submodule;
 mod tree;
 mod worktree;
 
-pub use branch::current_change;
 pub use diff::{CommitInfo, Diff, FileDiff, FileStatus, diff};
 pub use forecast::{Clash, clashes};
 pub use locks::clear_locks;
+pub use mirror::current_change;
 pub use scrutiny::{Dropped, dropped, weakened};
 pub use source::{Located, locate};
 pub use tree::instructions;

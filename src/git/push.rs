@@ -1,5 +1,6 @@
 //! Compare-and-swap pushes.
 
+use super::checkout::Checkout;
 use super::command::{Git, Ran};
 use super::objects::local;
 use super::settings::NO_PUSH;
@@ -29,27 +30,13 @@ const INTERRUPTED: &[&str] = &["hung up unexpectedly", "unexpected disconnect", 
 impl Worktree {
     /// Moves a branch of the source to `commit` if it still stands at `expected`, where `None`
     /// means that it does not exist. It runs in a worktree because `pre-push` hooks expect one.
+    /// The caller moves the files of `checkouts` afterwards.
     pub async fn push(
         &self,
         branch: &Branch,
         expected: Option<&Sha>,
         commit: &Sha,
-    ) -> Result<Push> {
-        self.push_with("", branch, expected, commit).await
-    }
-
-    /// The same, for a branch whose checked-out files the caller moves afterwards.
-    pub async fn push_under_checkout(&self, branch: &Branch, from: &Sha, to: &Sha) -> Result<Push> {
-        self.push_with("-c receive.denyCurrentBranch=ignore", branch, Some(from), to).await
-    }
-
-    /// `receiver` holds git options for the receiving end, if that is on this machine.
-    async fn push_with(
-        &self,
-        receiver: &str,
-        branch: &Branch,
-        expected: Option<&Sha>,
-        commit: &Sha,
+        checkouts: &[Checkout],
     ) -> Result<Push> {
         let Repo { url, remote, .. } = self.mirror.repo();
         let git = self.pusher().await?;
@@ -64,9 +51,9 @@ impl Worktree {
         let lease = format!("--force-with-lease={name}:{}", expected.map_or("", Sha::as_str));
         let refspec = format!("{commit}:{name}");
         let words = ["push", "--porcelain", "--no-follow-tags", "--no-recurse-submodules", &lease];
+        let current = if checkouts.is_empty() { "" } else { "-c receive.denyCurrentBranch=ignore" };
         // The keeper would end a `gc` in the background half way.
-        let receiver =
-            format!("--receive-pack=git -c receive.autoGc=false {receiver} receive-pack");
+        let receiver = format!("--receive-pack=git -c receive.autoGc=false {current} receive-pack");
         let receiver = self.mirror.is_local().then_some(receiver.as_str());
         let ran = git.attempt(&[&words, receiver.as_slice(), &[remote, &refspec]].concat()).await?;
         Ok(judge(&ran, branch, url))

@@ -82,16 +82,9 @@ async fn carried(git: &Git, checkout: &Path) -> Result<(Entries, Option<PathBuf>
         let message = format!("The checkout {} is gone.", checkout.display());
         return Err(Error::new(Code::Remote, message).next(MOVED));
     }
-    let (listed, places) = tokio::try_join!(
-        git.run(&["config", "--list", "-z"]),
-        git.run(&[
-            "rev-parse",
-            "--path-format=absolute",
-            "--git-common-dir",
-            "--git-path",
-            "hooks"
-        ])
-    )?;
+    let places = ["rev-parse", "--path-format=absolute", "--git-common-dir", "--git-path", "hooks"];
+    let (listed, places) =
+        tokio::try_join!(git.run(&["config", "--list", "-z"]), git.run(&places))?;
     let places = places.text();
     let (own, hooks) = places.split_once('\n').unwrap_or_default();
     let top = checkout.display().to_string();

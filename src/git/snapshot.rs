@@ -156,14 +156,12 @@ impl Worktree {
     /// part of it stay, and all that was there is saved.
     pub async fn call_off(&self, status: &Status) -> Result<()> {
         let (head, files) = (self.head().await?, self.files_tree(status).await?);
-        let state = head.state;
-        self.save(&Position { head, files: Some(files.clone()) }).await?;
-        match state {
-            Rebase | RebaseInteractive | RebaseMerge => {
-                self.git.run(&["rebase", "--abort"]).await?
-            }
-            _ => self.git.run(&["reset", "--quiet", "--hard"]).await?,
+        let abort: &[&str] = match head.state {
+            Rebase | RebaseInteractive | RebaseMerge => &["rebase", "--abort"],
+            _ => &["reset", "--quiet", "--hard"],
         };
+        self.save(&Position { head, files: Some(files.clone()) }).await?;
+        self.git.run(abort).await?;
         self.forget_operation().await?;
         let (top, mut edits) = (self.path.clone(), status.unstaged.clone());
         edits.extend(status.untracked.iter().cloned());

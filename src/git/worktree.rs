@@ -160,13 +160,8 @@ impl Mirror {
     /// The folders of the worktrees that are still there.
     pub async fn worktree_paths(&self) -> Result<Vec<PathBuf>> {
         let all = self.path().join("worktrees");
-        blocking(move || {
-            Ok(disk::entries(&all)
-                .filter_map(|it| folder_of(&it))
-                .filter(|it| it.exists())
-                .collect())
-        })
-        .await
+        let folders = move || disk::entries(&all).filter_map(|it| folder_of(&it));
+        blocking(move || Ok(folders().filter(|it| it.exists()).collect())).await
     }
 }
 
@@ -303,10 +298,8 @@ fn find(mirror: &Path, folder: &Path) -> Result<Option<PathBuf>> {
         None => {
             let private = registered(mirror, folder).filter(|_| !link.is_dir());
             let private = private.ok_or_else(|| damaged(folder))?;
-            disk::write(
-                &link,
-                &[b"gitdir: ", private.as_os_str().as_encoded_bytes(), b"\n"].concat(),
-            )?;
+            let line = [b"gitdir: ", private.as_os_str().as_encoded_bytes(), b"\n"].concat();
+            disk::write(&link, &line)?;
             private
         }
     };

@@ -19,12 +19,9 @@ pub const MODE: &str = "__confine";
 impl Launcher {
     /// The command line that runs `words` with only `writable` to write to.
     pub fn confined(&self, writable: Vec<PathBuf>, words: Vec<OsString>) -> Vec<OsString> {
-        let start = [self.binary.as_os_str().to_owned(), MODE.into()].into_iter();
-        start
-            .chain(writable.into_iter().map(Into::into))
-            .chain(["--".into()])
-            .chain(words)
-            .collect()
+        let start = vec![self.binary.as_os_str().to_owned(), MODE.into()];
+        let writable = writable.into_iter().map(Into::into).collect();
+        [start, writable, vec!["--".into()], words].concat()
     }
 }
 

@@ -39,11 +39,8 @@ pub(super) fn add(
         let integration = release.repo(&repo.name).and_then(|it| it.integration.as_ref());
         for it in integration.into_iter().flat_map(|it| &it.resolutions) {
             if let Some(member) = it.requirement.as_ref().filter(|_| job.kind != JobKind::Test) {
-                add_dropped(
-                    &it.record,
-                    None,
-                    [&format!("what was merged before {member}"), member.as_str()],
-                )?;
+                let earlier = format!("what was merged before {member}");
+                add_dropped(&it.record, None, [&earlier, member.as_str()])?;
             }
         }
     }

@@ -3,15 +3,14 @@
 use std::path::Path;
 use std::time::Instant;
 
-use tokio::task::spawn_blocking;
-
 use super::report::{self, Report, junit};
 use super::{environment, output, writable};
+use crate::disk::blocking;
 use crate::limits::{MIB, excerpt};
 use crate::model::{Repo, TestResult, Verdict};
 use crate::process::Spec;
 use crate::secret::Redactor;
-use crate::{Error, Machine, Result};
+use crate::{Machine, Result};
 
 /// The most output that is read for counts.
 const READ_BYTES: usize = 16 * MIB;
@@ -33,15 +32,15 @@ pub async fn run(
     purpose: Purpose,
 ) -> Result<TestResult> {
     let owned = (machine.clone(), repo.clone(), worktree.to_owned());
-    let (environment, places, redactor, reports) = spawn_blocking(move || {
+    let (environment, places, redactor, reports) = blocking(move || {
         let (machine, repo, worktree) = &owned;
         let environment =
             environment(machine, repo, worktree)?.without_model_keys().with("CI", "true");
         let places = writable::places(machine, repo, worktree, &environment, purpose);
         let redactor = Redactor::for_repo(machine, repo);
-        Ok::<_, Error>((environment, places, redactor, junit::Watch::start(worktree)))
+        Ok((environment, places, redactor, junit::Watch::start(worktree)))
     })
-    .await??;
+    .await?;
     // One pipe for both streams keeps them in order.
     let words = ["/bin/sh", "-c", r#"exec /bin/sh -c -- "$0" sh 2>&1"#, command];
     let (words, confined) = (words.map(Into::into).into(), places.as_ref().map(|_| repo.clone()));
@@ -89,7 +88,7 @@ pub async fn run(
             duration_ms,
         }
     };
-    Ok(spawn_blocking(judge).await?)
+    blocking(move || Ok(judge())).await
 }
 
 pub(super) fn verdict(exit: Option<i32>, report: &Report, purpose: Purpose) -> Verdict {

@@ -127,10 +127,9 @@ async fn identities(machine: &Machine, settings: &Settings) -> Vec<Check> {
         let located = Located { url, kind, checkout, branch: None };
         let source = std::path::Path::new(&it.url);
         let found = if source.is_absolute() && !source.exists() {
-            Err(Error::new(Code::Remote, format!("{} is gone.", it.url)).next(format!(
-                "Put it back, or run `workspace repo update {} --url URL`.",
-                it.name
-            )))
+            let next =
+                format!("Put it back, or run `workspace repo update {} --url URL`.", it.name);
+            Err(Error::new(Code::Remote, format!("{} is gone.", it.url)).next(next))
         } else {
             repo::check_identity(machine, &located, &it.toolchain).await
         };
@@ -173,10 +172,8 @@ async fn agent(machine: &Machine, agent: &Agent, toolchain: &Toolchain, pauses: 
         }
         (_, None, None) => {
             let version = health.version.map(|it| format!(" {it}")).unwrap_or_default();
-            Check::new(
-                "agent",
-                Ok(format!("Agent `{name}` ({}{version}) is ready.", agent.provider)),
-            )
+            let ready = format!("Agent `{name}` ({}{version}) is ready.", agent.provider);
+            Check::new("agent", Ok(ready))
         }
     }
 }

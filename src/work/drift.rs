@@ -29,17 +29,12 @@ pub async fn look(
 
 /// Whether the target holds the commit that an earlier try was pushing.
 pub async fn has_landed(site: &Site, repo: &ReleaseRepo, target: &Tip) -> Result<bool> {
-    match &repo.pushing {
-        // A folder has no commits of ours: the files that were written are recorded anew.
-        Some(_)
-            if site.mirror.folder().is_some()
-                && target.tree == integrated(repo)?.1.release.tree =>
-        {
-            Ok(true)
-        }
-        Some(commit) => site.mirror.objects.contains(&target.commit, commit).await,
-        None => Ok(false),
+    let Some(commit) = &repo.pushing else { return Ok(false) };
+    // A folder has no commits of ours: the files that were written are recorded anew.
+    if site.mirror.folder().is_some() && target.tree == integrated(repo)?.1.release.tree {
+        return Ok(true);
     }
+    site.mirror.objects.contains(&target.commit, commit).await
 }
 
 pub async fn compare(

@@ -75,7 +75,7 @@ pub async fn push_own(worktree: &Worktree, branch: &Branch, commit: &Sha) -> Res
         // Another operation's fetch may have brought a person's commit since we looked.
         let foreign = mirror.foreign(branch, commit).await?;
         let expected = seen.as_ref().filter(|_| foreign.is_none());
-        match worktree.push(branch, expected, commit).await? {
+        match worktree.push(branch, expected, commit, &[]).await? {
             Push::Landed => {}
             Push::Refused(cause) | Push::Unknown(cause) => return Err(cause),
         }

@@ -191,11 +191,10 @@ pub async fn losses(context: &Context, scope: &Scope) -> Result<Vec<String>> {
         }
         Ok(lost)
     });
-    let lost = lost.await?;
-    Ok(lost
-        .iter()
-        .flat_map(|(repo, all)| all.iter().map(move |it| format!("{repo}: {it}")))
-        .collect())
+    let named = |(repo, all): (RepoName, Vec<String>)| {
+        all.into_iter().map(move |it| format!("{repo}: {it}"))
+    };
+    Ok(lost.await?.into_iter().flat_map(named).collect())
 }
 
 async fn lost_files(site: &Site) -> Result<Vec<String>> {

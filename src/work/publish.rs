@@ -209,11 +209,7 @@ async fn push(
         checkout.check(from, to).await?;
     }
     site.note(Note::Pushing(to.commit.clone())).await?;
-    let pushed = match checkouts.is_empty() {
-        true => worktree.push(branch, Some(&from.commit), &to.commit).await?,
-        false => worktree.push_under_checkout(branch, &from.commit, &to.commit).await?,
-    };
-    match pushed {
+    match worktree.push(branch, Some(&from.commit), &to.commit, &checkouts).await? {
         Push::Landed => {}
         Push::Refused(cause) => {
             site.note(Note::NotPushed).await?;

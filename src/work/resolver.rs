@@ -49,9 +49,8 @@ async fn commit(ledger: &Ledger<'_>, worktree: &Worktree, stop: &Stop) -> Result
     let objects = &worktree.mirror.objects;
     let head = worktree.tip().await?;
     let mut files = worktree.status().await?.changed;
-    files.extend(
-        objects.changed(&objects.tip(&stop.onto).await?.tree, &head.tree).await?.into_keys(),
-    );
+    let onto = objects.tip(&stop.onto).await?;
+    files.extend(objects.changed(&onto.tree, &head.tree).await?.into_keys());
     files.extend(stop.conflict().files.into_iter().map(PathBuf::from));
     let marked = worktree.with_markers(&files, None, &stop.sides()).await?;
     if !marked.is_empty() {

@@ -2,7 +2,7 @@
 
 use super::integrate::clear;
 use super::ledger::Ledger;
-use super::site::{Site, each, remove_folder};
+use super::site::{Site, each, integrated, remove_folder};
 use super::{Context, Lane};
 use crate::model::*;
 use crate::{Code, Result, disk};
@@ -14,20 +14,15 @@ pub async fn retire(context: &Context, release: &Release) -> Result<Outcome> {
     let names = names.filter(|name| context.settings.repo(name).is_ok());
     let repos: Vec<_> = names.map(|name| (name, release.repo(name))).collect();
     each(context, &owner, repos, |site, repo| async move {
-        if let Some(ReleaseRepo {
-            branch: Some(branch),
-            integration: Some(shipped),
-            published: Some(_),
-            ..
-        }) = repo
+        if let Some(repo) = repo.filter(|it| it.published.is_some())
+            && let Ok((branch, shipped)) = integrated(repo)
         {
             Ledger { site: &site, release, branch }.mark(&shipped.release.commit).await?;
         }
         match remove(&site, release, Rebuild::Clean).await {
             Err(cause) if cause.code == Code::Dirty => {
-                return site
-                    .progress(format!("kept {}: it holds unsaved work", site.path.display()))
-                    .await;
+                let kept = format!("kept {}: it holds unsaved work", site.path.display());
+                return site.progress(kept).await;
             }
             other => other?,
         }

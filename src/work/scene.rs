@@ -35,11 +35,8 @@ pub async fn before_run(context: &Context, scope: &Scope, kind: JobKind) -> Resu
         Scope::Release { release, .. } => Box::pin(before_release(context, release)).await?,
     };
     let positions = positions.into_iter().map(|(repo, position)| Some((repo, position?)));
-    Ok(if kind.writes() {
-        Some(Scene::default())
-    } else {
-        positions.collect::<Option<_>>().map(Scene)
-    })
+    let positions: Option<_> = positions.collect();
+    Ok(if kind.writes() { Some(Scene::default()) } else { positions.map(Scene) })
 }
 
 async fn before_feature(
@@ -109,19 +106,15 @@ pub async fn after_run(
             Scope::Release { .. } => refuse_change(&worktree, before).await,
         }
     });
-    let (mut saved, mut moved) = (Vec::new(), false);
+    let mut saved = Vec::new();
     for aftermath in all.await?.into_values() {
         match aftermath {
             Aftermath::Untouched => {}
             Aftermath::SetAside { refs } => saved.extend(refs),
-            Aftermath::Moved => moved = true,
+            Aftermath::Moved => return Ok(Aftermath::Moved),
         }
     }
-    Ok(match (moved, saved.is_empty()) {
-        (true, _) => Aftermath::Moved,
-        (false, true) => Aftermath::Untouched,
-        (false, false) => Aftermath::SetAside { refs: saved },
-    })
+    Ok(if saved.is_empty() { Aftermath::Untouched } else { Aftermath::SetAside { refs: saved } })
 }
 
 async fn restore(worktree: &Worktree, before: &Position, kind: JobKind) -> Result<Aftermath> {

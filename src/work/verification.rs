@@ -30,13 +30,10 @@ pub async fn verification(context: &Context, scope: &Scope) -> Result<Verificati
         return Err(Error::internal("Only a release can be verified."));
     };
     if release.repos.iter().all(|it| it.published.is_none()) {
-        return Err(Error::new(
-            Code::WrongState,
-            format!("`{}` has published nothing.", release.key),
-        )
-        .entity("release", &release.key)
-        .state(release.status)
-        .next(release.owner().command("show")));
+        let error =
+            Error::new(Code::WrongState, format!("`{}` has published nothing.", release.key));
+        let next = release.owner().command("show");
+        return Err(error.entity("release", &release.key).state(release.status).next(next));
     }
     let repos: Vec<_> = release.repos.iter().map(|it| (&it.repo, it)).collect();
     let verified = each(context, &release.owner(), repos, |site, repo| async move {

@@ -113,9 +113,8 @@ impl Edits {
         };
         if found.is_symlink() && version.is(Link) {
             let target = file.read_link().map_err(failed("read", &file))?;
-            return Ok(
-                Oid::hash_object(ObjectType::Blob, target.as_os_str().as_bytes())? == version.id
-            );
+            let id = Oid::hash_object(ObjectType::Blob, target.as_os_str().as_bytes())?;
+            return Ok(id == version.id);
         }
         Ok(found.is_file()
             && !version.is(Link)
@@ -195,16 +194,14 @@ fn write(file: &Path, content: &[u8], version: Entry, mode_changes: bool) -> io:
         } else {
             let fresh = if version.is(BlobExecutable) { 0o777 } else { 0o666 };
             let mut new = File::options().write(true).create_new(true).mode(fresh).open(&draft)?;
-            if let Some(mode) =
-                before.as_ref().filter(|it| it.is_file()).map(|it| it.permissions().mode())
-            {
-                new.set_permissions(Permissions::from_mode(
-                    match (mode_changes, version.is(BlobExecutable)) {
-                        (false, _) => mode,
-                        (true, true) => mode | (mode & 0o444) >> 2,
-                        (true, false) => mode & !0o111,
-                    },
-                ))?;
+            if let Some(old) = before.as_ref().filter(|it| it.is_file()) {
+                let mode = old.permissions().mode();
+                let mode = match (mode_changes, version.is(BlobExecutable)) {
+                    (false, _) => mode,
+                    (true, true) => mode | (mode & 0o444) >> 2,
+                    (true, false) => mode & !0o111,
+                };
+                new.set_permissions(Permissions::from_mode(mode))?;
             }
             new.write_all(content)?;
             new.sync_data()?;

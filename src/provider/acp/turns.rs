@@ -31,16 +31,11 @@ pub async fn converse(
     let mut prompt = vec![first_prompt(task, confinement).into()];
     if abilities.prompt_capabilities.image {
         let images = task.assignment.extras.read_images().await?.into_iter();
-        prompt
-            .extend(images.map(|it| {
-                acp::ContentBlock::Image(acp::ImageContent::new(it.data, it.media_type))
-            }));
+        let images = images.map(|it| acp::ImageContent::new(it.data, it.media_type));
+        prompt.extend(images.map(acp::ContentBlock::Image));
     } else if !task.assignment.extras.images.is_empty() {
-        wire.say(
-            RunEventKind::Log,
-            "This agent takes no images, so it does not see the attached ones.",
-        )
-        .await;
+        let note = "This agent takes no images, so it does not see the attached ones.";
+        wire.say(RunEventKind::Log, note).await;
     }
     let mut talk = Talk {
         wire,
@@ -86,14 +81,9 @@ fn first_prompt(task: &Task, confinement: &Confinement) -> String {
         )
     });
     // An agent would take a leading `/word` for one of its commands.
-    let lead =
-        task.assignment.prompt.trim_start().starts_with('/').then(|| "The user says:".into());
-    let parts = [
-        confinement.instructions(task.launch.agent),
-        lead,
-        Some(task.assignment.prompt.clone()),
-        form,
-    ];
+    let prompt = task.assignment.prompt.clone();
+    let lead = prompt.trim_start().starts_with('/').then(|| "The user says:".into());
+    let parts = [confinement.instructions(task.launch.agent), lead, Some(prompt), form];
     parts.into_iter().flatten().collect::<Vec<_>>().join("\n\n")
 }
 
@@ -184,9 +174,8 @@ impl Talk<'_> {
                 if let Some((now, before)) = now.zip(self.cost).filter(|(now, before)| now > before)
                 {
                     self.cost = Some(now);
-                    self.wire
-                        .used(Usage { cost_usd: Some(now - before), ..Usage::default() })
-                        .await;
+                    let spent = Usage { cost_usd: Some(now - before), ..Usage::default() };
+                    self.wire.used(spent).await;
                 }
             }
             SessionUpdate::AgentThoughtChunk(_) => {}
@@ -242,9 +231,8 @@ impl Talk<'_> {
         let (tool, action) = tools::describe(&call, self.task);
         let ruling = tools::rule(&call, self.confinement, &self.task.assignment.folder).await;
         self.options.insert(id.to_string(), asked.options);
-        self.wire
-            .permit(Wish { request: id.to_string(), tool, action: &action, why: "" }, ruling)
-            .await
+        let wish = Wish { request: id.to_string(), tool, action: &action, why: "" };
+        self.wire.permit(wish, ruling).await
     }
 
     fn answer(&mut self, control: Control) {

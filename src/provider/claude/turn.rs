@@ -179,10 +179,8 @@ impl Turn<'_> {
         let ruling = match tool {
             "AskUserQuestion" => {
                 self.questions.insert(request.clone(), input.clone());
-                return self
-                    .wire
-                    .ask(request, items(&input["questions"]).map(question).collect())
-                    .await;
+                let questions = items(&input["questions"]).map(question).collect();
+                return self.wire.ask(request, questions).await;
             }
             "Bash" if input["dangerouslyDisableSandbox"] == true && self.confinement.sandboxed => {
                 action += "\n(outside the sandbox)";

@@ -2,7 +2,6 @@
 
 use super::{Folder, node, python};
 
-#[derive(Default)]
 pub struct Commands {
     pub setup: Option<String>,
     pub test: Option<String>,

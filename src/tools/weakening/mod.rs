@@ -53,11 +53,8 @@ impl<'a> Weakenings<'a> {
         if holds_tests {
             let added = surplus(skip_marks(after), skip_marks(before));
             if !added.is_empty() {
-                self.add(
-                    WeakeningKind::Skipped,
-                    path,
-                    format!("newly skips tests: {}", list(added)),
-                );
+                let what = format!("newly skips tests: {}", list(added));
+                self.add(WeakeningKind::Skipped, path, what);
             }
         }
         let (mut lost, is_deleted) = (surplus(had.clone(), has.clone()), new.is_none());
@@ -95,11 +92,8 @@ impl<'a> Weakenings<'a> {
     }
 
     fn add(&mut self, kind: WeakeningKind, path: &str, what: String) {
-        self.found.push(Weakening {
-            kind,
-            path: Some(path.into()),
-            message: format!("{path} {what}."),
-        });
+        let message = format!("{path} {what}.");
+        self.found.push(Weakening { kind, path: Some(path.into()), message });
     }
 }
 

@@ -23,10 +23,8 @@ pub async fn write(
         let member =
             merged.and_then(|merged| members.iter().find(|it| it.key == merged.requirement));
         let title = member.map(|it| it.title.clone());
-        last = Tip {
-            commit: objects.reparent(&commit.id, &last.commit, title).await?,
-            tree: commit.tree,
-        };
+        let plain = objects.reparent(&commit.id, &last.commit, title).await?;
+        last = Tip { commit: plain, tree: commit.tree };
     }
     if last.tree != tested.tree {
         return Err(Error::internal("A patch series does not end in the tested tree."));

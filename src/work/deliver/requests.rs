@@ -42,11 +42,8 @@ async fn follow_one(
         RequestState::Closed if known.state == RequestState::Closed => Ok(None),
         RequestState::Closed => {
             record(site, &request).await?;
-            Err(Error::new(
-                Code::RequestClosed,
-                format!("{} was closed without a merge.", found.url),
-            )
-            .next(
+            let message = format!("{} was closed without a merge.", found.url);
+            Err(Error::new(Code::RequestClosed, message).next(
                 "Publishing again follows it if you have reopened it, and otherwise opens a new \
                  one. To give up, close the release's other requests too, and cancel it.",
             ))
@@ -91,13 +88,8 @@ pub async fn open(
 ) -> Result<PullRequest> {
     let (branch, Integration { release: Tip { commit: head, .. }, .. }) = integrated(repo)?;
     push_own(worktree, branch, head).await?;
-    let intent = PullRequest {
-        state: RequestState::Opening,
-        head: head.clone(),
-        number: None,
-        url: None,
-        differs: false,
-    };
+    let state = RequestState::Opening;
+    let intent = PullRequest { state, head: head.clone(), number: None, url: None, differs: false };
     record(site, &intent).await?;
     if let Some(found) = find(site, repo).await? {
         return Ok(found.offering(head));
