@@ -112,3 +112,16 @@ fn its_edits_to_a_paused_requirement_are_reviewed_before_they_are_published() {
     assert_contains(&world.agent.runs("final_review").last().unwrap()["prompt"], "+from the chat");
     assert_eq!(app.read("extra.txt"), "from the chat\n");
 }
+
+#[test]
+fn a_key_typed_into_an_answer_is_hidden_in_the_chat_too() {
+    let (world, _) = World::with_app();
+    world.ok("req create Search --key search --repo app");
+    world.ok("chat new --req search");
+    world.agent.once("work_chat", asks("curl"));
+    let sent = world.run("--json chat send 1 Go").exits(3).json();
+    let reason = format!("Use ghp_{}", "a1".repeat(18));
+    world.respond(&sent["approvals"][0], json!({"decision": "deny", "reason": reason}));
+    let message = world.message(&text(&sent["id"]), "succeeded");
+    assert_eq!(message["approvals"][0]["response"]["reason"], "Use [redacted]");
+}

@@ -2,11 +2,11 @@
 
 use std::collections::BTreeSet;
 
-use workspace_actors::ChatsHandle;
 use workspace_core::Result;
 use workspace_core::model::*;
 use workspace_core::store::{Paging, Reader};
 
+use crate::app::App;
 use crate::dto::ChatFrame;
 use crate::routes::chats::view;
 use crate::sse::{self, Batch};
@@ -15,7 +15,7 @@ use crate::sse::{self, Batch};
 const HISTORY_BATCH: u32 = 10;
 
 pub(crate) struct Follower {
-    chats: ChatsHandle,
+    app: App,
     chat: ChatId,
     /// The next page of the history, until all of it has been sent.
     history: Option<Paging>,
@@ -28,16 +28,11 @@ pub(crate) struct Follower {
 }
 
 impl Follower {
-    pub fn new(
-        reader: &Reader,
-        chats: ChatsHandle,
-        chat: ChatId,
-        after: Option<i64>,
-    ) -> Result<Self> {
+    pub fn new(reader: &Reader, app: App, chat: ChatId, after: Option<i64>) -> Result<Self> {
         reader.get::<Chat>(chat.0)?;
         let live = reader.before_live_lines(chat)?;
         Ok(Self {
-            chats,
+            app,
             chat,
             history: Some(Paging { limit: Some(HISTORY_BATCH), ..Paging::default() }),
             last_event: reader.last_event()?,
@@ -70,7 +65,7 @@ impl Follower {
             frames.push(ChatFrame::Chat { chat: reader.get::<Chat>(self.chat.0)?.into() });
         }
         for message in page.items {
-            frames.push(ChatFrame::Message { message: view(reader, message)?.into() });
+            frames.push(ChatFrame::Message { message: view(&self.app, reader, message)?.into() });
         }
         frames.extend(self.history.is_none().then_some(ChatFrame::Live));
         Ok(frames)
@@ -79,7 +74,7 @@ impl Follower {
     fn catch_up(&mut self, reader: &Reader) -> Result<Vec<ChatFrame>> {
         let chat: Chat = reader.get(self.chat.0)?;
         let message = |id: JobId| -> Result<_> {
-            Ok(ChatFrame::Message { message: view(reader, reader.get(id.0)?)?.into() })
+            Ok(ChatFrame::Message { message: view(&self.app, reader, reader.get(id.0)?)?.into() })
         };
         let events = reader.chat_events(self.chat, sse::rows_after(Some(self.last_event)))?.items;
         let mut frames = Vec::new();
@@ -99,7 +94,10 @@ impl Follower {
             for id in std::mem::take(&mut self.ended) {
                 frames.push(message(id)?);
             }
-            let draft = chat.turn.and_then(|id| self.chats.draft(id)).filter(|it| !it.is_empty());
+            let draft = chat
+                .turn
+                .and_then(|id| self.app.engine.chats().draft(id))
+                .filter(|it| !it.is_empty());
             if let (Some(message), Some(text)) = (chat.turn, draft.clone())
                 && draft != self.draft
             {

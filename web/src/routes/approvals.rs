@@ -33,7 +33,7 @@ async fn show(State(app): State<App>, Path(id): Path<ApprovalId>) -> Reply<Appro
 }
 
 /// A person may have typed a key into an answer, as part of a test command.
-fn hide_secrets(app: &App, view: &mut ApprovalView) {
+pub(super) fn hide_secrets(app: &App, view: &mut ApprovalView) {
     view.response.iter_mut().for_each(|it| app.redactor().redact_json(it));
 }
 

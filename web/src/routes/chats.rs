@@ -64,9 +64,11 @@ async fn messages(
     Path(id): Path<ChatId>,
     Query(paging): Query<Paging>,
 ) -> Reply<List<MessageView>> {
+    let own = app.clone();
     let list = app.read(move |it, _| {
         let Page { items, next } = it.messages(id, paging)?;
-        let items = items.into_iter().map(|message| view(it, message)).collect::<Result<_>>()?;
+        let items =
+            items.into_iter().map(|message| view(&own, it, message)).collect::<Result<_>>()?;
         Ok(List { items, next })
     });
     Ok(Json(list.await?))
@@ -102,14 +104,15 @@ async fn stream(
 ) -> Result<Response, Failure> {
     let (store, chats) = (app.engine.store(), app.engine.chats());
     let commits = vec![store.watch_events(), store.watch_run_events(), chats.watch_drafts()];
-    let mut follower = app.read(move |it, _| Follower::new(it, chats, id, after)).await?;
+    let own = app.clone();
+    let mut follower = app.read(move |it, _| Follower::new(it, own, id, after)).await?;
     Ok(sse::follow(app, until, commits, move |reader| follower.look(reader)))
 }
 
 /// Show a message.
 #[utoipa::path(get, path = "/api/messages/{id}", responses((status = 200, body = MessageView)))]
 async fn message(State(app): State<App>, Path(id): Path<JobId>) -> Reply<MessageView> {
-    Ok(Json(app.read(move |it, _| view(it, it.get(id.0)?)).await?))
+    Ok(Json(app.clone().read(move |it, _| view(&app, it, it.get(id.0)?)).await?))
 }
 
 /// Cancel a message that is not answered yet.
@@ -165,8 +168,10 @@ async fn dismiss(
     message(State(app), Path(id)).await
 }
 
-pub(crate) fn view(reader: &Reader, message: ChatMessage) -> Result<MessageView> {
+pub(crate) fn view(app: &App, reader: &Reader, message: ChatMessage) -> Result<MessageView> {
     let job: Job = reader.get(message.id.0)?;
     let asked = Page { items: reader.approvals_of(&job)?, next: None };
-    Ok(MessageView::new(message, job, super::approvals::views(reader, asked)?.items))
+    let mut asked = super::approvals::views(reader, asked)?.items;
+    asked.iter_mut().for_each(|it| super::approvals::hide_secrets(app, it));
+    Ok(MessageView::new(message, job, asked))
 }

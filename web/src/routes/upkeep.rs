@@ -62,7 +62,10 @@ async fn mcp_health(State(app): State<App>) -> Reply<McpHealth> {
     };
     let output = machine.launcher.run(&spec, b"", Duration::from_secs(90), MIB).await?;
     if let Ok(ErrorReply { error, .. }) = serde_json::from_slice(&output.stdout) {
-        return Err(error.into());
+        // Only a newer build tries a write there, which is to replace this daemon.
+        let replaced = Error::new(Code::Unavailable, "The daemon is older than its program.");
+        let replaced = replaced.next("workspace daemon restart");
+        return Err(if error.code == Code::Forbidden { replaced } else { error }.into());
     }
     let health = serde_json::from_slice(&output.stdout).map_err(|_| {
         let said = String::from_utf8_lossy(&output.stderr);
