@@ -75,7 +75,7 @@ async fn prepare_one(
 }
 
 /// The worktree, if git has nothing to do for it: no branch has moved, and no `setup` needs the
-/// mirror's settings. Those are brought up to date before each commit.
+/// mirror's settings. Those are brought up to date before each commit, and each run that writes.
 async fn unchanged(site: &Site, feature: &Feature, change: &Change) -> Result<Option<Worktree>> {
     let (mirror, Some(branch), None) = (&site.mirror, &feature.branch, &site.repo().setup) else {
         return Ok(None);

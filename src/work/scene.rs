@@ -51,7 +51,8 @@ async fn before_feature(
             site.provision_if_bare(&worktree).await?;
         }
         if kind.writes() {
-            return Ok(None);
+            // The agent may commit by itself, under the hooks and the name that hold by now.
+            return site.mirror.configure().await.map(|()| None);
         }
         let position = worktree.bookmark().await?;
         let head = &position.head;

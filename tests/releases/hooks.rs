@@ -66,3 +66,21 @@ fn a_signer_that_fails_or_waits_blocks_and_every_published_commit_is_signed() {
         .lines()
         .for_each(|it| assert_contains(app.git(format!("cat-file commit {it}")), "gpgsig"));
 }
+
+#[test]
+fn an_agents_own_commit_meets_the_hooks_that_were_set_while_the_design_waited() {
+    let (world, app) = World::with_app();
+    world.start("pay");
+    world.gate("pay", "artifact_finalization");
+    world.hook("hooks/pre-commit", NO_FIXME);
+    app.git(format!("config core.hooksPath {}", quote(world.path("hooks"))));
+    world.agent.once("implement", |job| {
+        let refused = job.sh("echo FIXME > pay.txt; git add .; git commit -qm Pay").exits(1);
+        assert_contains(refused.stderr, "no FIXME please");
+        job.write("pay.txt", "paid");
+        json!({"summary": "Done."})
+    });
+    world.approve_designs("pay");
+    world.publish("pay");
+    assert_eq!(app.read("pay.txt"), "paid");
+}
