@@ -239,6 +239,13 @@ impl Mirror {
 
     /// The refs that hold somebody's work which the source never had, by full name.
     pub async fn sole_copies(&self) -> Result<Vec<String>> {
+        // The older stashes are only in that ref's log, which no bundle takes along.
+        let stashes = self.objects.with(|repo| {
+            Ok(repo.reflog("refs/stash")?.iter().skip(1).map(|it| it.id_new()).collect::<Vec<_>>())
+        });
+        for stash in stashes.await? {
+            self.save("stash", &stash.to_string().parse()?).await?;
+        }
         let work = ["heads/", "stash", "workspace/saved/", "workspace/carried/"];
         let mut names = Vec::new();
         for (name, tip) in self.objects.list("refs/").await? {

@@ -83,17 +83,18 @@ async fn a_repo_is_not_removed_with_the_only_copy_of_some_work() {
     world.sh(world.mirror("app"), "git push -q \"$HOME/app\" feature/pay");
 
     // Neither of these is on any branch.
-    let hidden = "echo stashed > b.txt; git stash -q; git switch -q --detach
+    let hidden = "for it in stashed-first stashed; do echo $it > b.txt; git stash -q; done
+        git switch -q --detach
         echo loose > b.txt; git commit -qam Loose";
     world.sh(world.start("tax").await, hidden);
     world.run("tax", Task::Cleanup).await.unwrap();
-    let error = refused(remove().await, Code::InUse, "of refs/stash, refs/workspace/saved/tax/");
+    let error = refused(remove().await, Code::InUse, "of refs/stash, refs/workspace/saved/stash/");
     for command in error.next.unwrap().split('`').skip(1).step_by(2) {
         world.sh(".", command);
     }
     let kept = "git fetch -q ../app.bundle 'refs/*:refs/kept/*'
         git grep -h -e stashed -e loose $(git for-each-ref --format='%(refname)' refs/kept)";
-    assert_eq!(world.sh("app", kept), "stashed\nloose");
+    assert_eq!(world.sh("app", kept), "stashed\nstashed-first\nloose");
     remove().await.unwrap();
     remove().await.unwrap();
     assert_eq!(world.sh("home/work", "find repos baselines -mindepth 1"), "");
