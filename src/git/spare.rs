@@ -12,7 +12,6 @@ use git2::Index;
 
 use super::mirror::Mirror;
 use super::pristine::is_untouched;
-use super::settings;
 use super::tree::Needs;
 use super::worktree::Worktree;
 use crate::Result;
@@ -98,8 +97,9 @@ impl Mirror {
         disk::create_folder(&files).await?;
         let git = self.git_over(&files, &draft.join("index"));
         git.run(&["read-tree", "--reset", "-u", commit.as_str()]).await?;
+        let conversion = self.conversion(&needs).await?;
         blocking(move || {
-            fs::write(draft.join("conversion"), mirror.conversion(&needs)?)
+            fs::write(draft.join("conversion"), conversion)
                 .and_then(|()| offer(&draft, &mirror.spares()))
                 .map_err(failed("keep", &draft))
         })
@@ -112,10 +112,16 @@ impl Mirror {
     }
 
     /// What decides how blobs become files.
-    fn conversion(&self, needs: &Needs) -> Result<Vec<u8>> {
-        let mut all = needs.attributes.clone();
-        for name in ["config", settings::FILE, "info/attributes"] {
-            all.extend(disk::read(&self.path().join(name))?.unwrap_or_default());
+    async fn conversion(&self, needs: &Needs) -> Result<Vec<u8>> {
+        let (git, variables) = (self.git(), &self.machine().environment);
+        let named = git.run(&["config", "--path", "--default=", "core.attributesfile"]);
+        let (settings, named) = tokio::try_join!(git.run(&["config", "--list"]), named)?;
+        let home = variables.get("HOME").map(|it| Path::new(it).join(".config"));
+        let usual = variables.get("XDG_CONFIG_HOME").map(PathBuf::from).or(home);
+        let files = [self.path().join("info/attributes"), named.text().into()];
+        let mut all = [&needs.attributes[..], &settings.stdout].concat();
+        for file in files.into_iter().chain(usual.map(|it| it.join("git/attributes"))) {
+            all.extend(tokio::fs::read(file).await.unwrap_or_default());
         }
         Ok(all)
     }
@@ -124,12 +130,9 @@ impl Mirror {
 impl Worktree {
     /// Checks out `HEAD` in a worktree that has no files yet. Needs the git turn.
     pub(super) async fn fill(&self, needs: Needs) -> Result<()> {
-        let this = self.clone();
-        let conversion = blocking(move || {
-            let conversion = this.mirror.conversion(&needs)?;
-            this.take_spare(&conversion).map(|()| conversion)
-        });
-        let conversion = conversion.await?;
+        let (this, conversion) = (self.clone(), self.mirror.conversion(&needs).await?);
+        let conversion =
+            blocking(move || this.take_spare(&conversion).map(|()| conversion)).await?;
         let exact =
             self.git.clone().config("core.trustctime=true").config("core.checkstat=default");
         exact.run(&["reset", "--quiet", "--hard", "--no-recurse-submodules"]).await?;

@@ -5,6 +5,8 @@ use std::process::Stdio;
 
 use crate::harness::*;
 
+const ATTRIBUTES: &str = "mkdir -p ~/.config/git; echo '* eol=crlf' > ~/.config/git/attributes";
+
 fn with_sources() -> (World, Repo) {
     let (world, app) = World::with_app();
     for file in ["src/a.txt", "src/b.txt", "src/deep/c.txt"] {
@@ -111,4 +113,15 @@ fn gc_removes_the_spare_files_of_a_repo_that_nothing_uses() {
     assert_eq!(world.entries(spares).len(), 1);
     assert_contains(world.ok("gc").stdout, "spares");
     assert!(world.entries(spares).is_empty());
+}
+
+#[test]
+fn a_change_of_the_users_own_git_settings_applies_to_reused_files() {
+    for change in ["git config --global core.autocrlf true", ATTRIBUTES] {
+        let (world, [app]) = World::with_remotes(["app"]);
+        create(&world, "one").write("one", "one");
+        world.ok("req finish one");
+        Output::of(world.tool("sh").args(["-c", change])).exits(0);
+        assert_eq!(create(&world, "two").read("README.md"), app.on_main("README.md") + "\r\n");
+    }
 }
