@@ -4,7 +4,7 @@ use super::{Desk, culprits, integration, scope, testing};
 use crate::model::*;
 use crate::rules::review::Remedy;
 use crate::rules::{Unblock, requirement};
-use crate::{Code, Result};
+use crate::{Code, Error, Result};
 
 /// An operation or a job has failed for good.
 pub(in crate::rules) fn stopped(desk: &mut Desk, mut block: Block) {
@@ -64,7 +64,13 @@ pub(in crate::rules) fn unblock(desk: &mut Desk, how: Unblock) -> Result<()> {
     Ok(())
 }
 
-pub(super) fn cancel(desk: &mut Desk, reason: &str) {
+pub(super) fn cancel(desk: &mut Desk, reason: &str) -> Result<()> {
+    for it in desk.release.repos.iter().filter(|it| it.pushing.is_some()) {
+        if desk.ledger.settings.repo(&it.repo)?.kind == RepoKind::Plain {
+            let message = format!("The folder of {} is half written.", it.repo);
+            return Err(Error::new(Code::WrongState, message).next(desk.command("publish")));
+        }
+    }
     let open =
         desk.release.repos.iter().filter(|it| it.published.is_none() && it.has_live_request());
     let urls = open.filter_map(|it| it.request()?.url.as_ref());
@@ -83,4 +89,5 @@ pub(super) fn cancel(desk: &mut Desk, reason: &str) {
         scope::let_go(desk, &key);
     }
     desk.start(Task::Retire);
+    Ok(())
 }

@@ -138,7 +138,7 @@ pub(super) fn apply(state: &mut State, key: &Key, command: ReleaseCommand) -> Re
         Reconcile => publish::reconcile(desk),
         Unblock(how) => lifecycle::unblock(desk, how)?,
         DismissBug { bug, reason } => bugs::dismiss(desk, bug, text::required("reason", &reason)?)?,
-        Cancel { reason } => lifecycle::cancel(desk, &text::required("reason", &reason)?),
+        Cancel { reason } => lifecycle::cancel(desk, &text::required("reason", &reason)?)?,
         RequestChanged => handover::await_merge(desk, false),
         Observed { revision, drifts } => {
             let release = &desk.release;

@@ -72,7 +72,7 @@ pub(super) fn fold(desk: &mut Desk) -> Result<()> {
             lifecycle::cancel(
                 &mut Desk { release: rival, requirements, rivals: &mut vec![], ledger },
                 &reason,
-            );
+            )?;
         }
     }
     *desk.rivals = rivals;
