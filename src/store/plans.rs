@@ -29,7 +29,7 @@ fn plans(
     let (send, ran) = std::sync::mpsc::channel();
     let note = move |event: TraceEvent| {
         if let TraceEvent::Stmt(statement, _) = event {
-            send.send(statement.expanded_sql().unwrap()).ok();
+            send.send(statement.sql().into_owned()).ok();
         }
     };
     connection.trace_v2(TraceEventCodes::SQLITE_TRACE_STMT, Some(note)).unwrap();
@@ -37,7 +37,8 @@ fn plans(
     let ran: Vec<_> = ran.try_iter().collect();
     let steps = |sql: String| {
         let mut plan = connection.prepare(&format!("EXPLAIN QUERY PLAN {sql}")).unwrap();
-        let steps = plan.query_map([], |row| Ok((row.get(3)?, sql.clone()))).unwrap();
+        // With no values bound, as when it was compiled.
+        let steps = plan.raw_query().mapped(|row| Ok((row.get(3)?, sql.clone())));
         steps.map(Result::unwrap).collect::<Vec<_>>()
     };
     ran.into_iter().flat_map(steps).collect()
