@@ -44,7 +44,7 @@ pub(crate) use mirror::Mirror;
 pub(crate) use objects::{Commit, Objects, local};
 pub(crate) use push::Push;
 pub(crate) use snapshot::Position;
-pub(crate) use status::{listed, shown};
+pub(crate) use status::{PLACEHOLDERS, listed, shown};
 pub(crate) use worktree::{Start, Worktree};
 
 /// A path as one word of a command that a person can paste.

@@ -18,9 +18,12 @@ const LEFTOVERS: &str = "leftovers";
 /// The untracked files from before a command whose leftovers are not recorded yet.
 const WATCHING: &str = "watching";
 /// An agent's sandbox guards these names with empty files, and leaves them if it is killed.
-const PLACEHOLDERS: &str = ".bashrc .bash_profile .zshrc .zprofile .profile .gitconfig \
-    .gitmodules .ripgreprc .mcp.json .vscode .idea .codex .agents .claude .claude/agents \
-    .claude/commands .claude/skills .claude/settings.json .claude/settings.local.json";
+/// Each folder comes after what it holds.
+pub const PLACEHOLDERS: &str = ".bash_profile .bashrc .gitconfig .gitmodules .idea .mcp.json .profile \
+    .ripgreprc .vscode .zprofile .zshrc .claude/.cc-writes .claude/agents .claude/commands \
+    .claude/hooks .claude/launch.json .claude/loop.md .claude/output-styles .claude/routines \
+    .claude/scheduled_tasks.json .claude/settings.json .claude/settings.local.json .claude/skills \
+    .claude/workflows .claude .codex .agents .aws .git";
 
 #[derive(Clone, Debug, Default)]
 pub struct Status {

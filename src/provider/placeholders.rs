@@ -5,13 +5,7 @@ use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 
 use super::Assignment;
-
-/// Each folder comes after what it holds.
-const PLACEHOLDERS: &str = ".bash_profile .bashrc .gitconfig .gitmodules .idea .mcp.json .profile \
-    .ripgreprc .vscode .zprofile .zshrc .claude/.cc-writes .claude/agents .claude/commands \
-    .claude/hooks .claude/launch.json .claude/loop.md .claude/output-styles .claude/routines \
-    .claude/scheduled_tasks.json .claude/settings.json .claude/settings.local.json .claude/skills \
-    .claude/workflows .claude .codex .agents .aws .git";
+use crate::git::PLACEHOLDERS;
 
 pub async fn sweep(assignment: &Assignment) {
     let Assignment { exclusive, folder, .. } = assignment.clone();
