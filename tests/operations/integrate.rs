@@ -28,7 +28,7 @@ pub async fn conflicted() -> (World, std::path::PathBuf) {
 }
 
 #[tokio::test]
-async fn members_merge_in_order_and_the_worktree_is_kept() {
+async fn members_merge_in_order_and_the_worktree_is_kept_until_one_leaves() {
     let world = World::with_checkout(Mode::AiNative);
     world.checkout("web");
     world.sh("app", "git branch release/rel");
@@ -52,14 +52,13 @@ async fn members_merge_in_order_and_the_worktree_is_kept() {
     refused(world.integrate(Rebuild::Clean).await, Code::Dirty, "unsaved");
     assert_eq!(losses(&world).await, ["web: unsaved"]);
     world.build(Rebuild::Force).await.unwrap();
-    assert_eq!(
-        world.sh(&worktree, LISTING),
-        "## release/rel-2\na.txt a_test.go b.txt cache.log go.mod two"
-    );
+    assert_eq!(world.sh(&worktree, LISTING), "## release/rel-2\na.txt a_test.go b.txt go.mod two");
     assert!(!world.worktree(RELEASE, "web").exists());
 
+    world.sh(&worktree, "touch cache.log");
     world.release(&["two", "one"]);
     world.build(Rebuild::Clean).await.unwrap();
+    assert!(worktree.join("cache.log").exists());
     assert_eq!(world.entry("web").branch, Some(id("release/rel")));
 }
 
