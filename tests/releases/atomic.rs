@@ -25,6 +25,7 @@ fn rows(world: &World) -> Vec<String> {
 /// takes effect.
 #[track_caller]
 fn fail_each_write(world: &World, line: &str, least: usize) {
+    quiet(world);
     let before = rows(world);
     for skip in 0.. {
         // The last fault falls on the commit, so that none is left for a later transition.
@@ -43,11 +44,12 @@ fn fail_each_write(world: &World, line: &str, least: usize) {
     assert_ne!(rows(world), before);
 }
 
-/// Waits until nothing runs or is queued.
+/// Waits until nothing is left that could write, and so take a fault that is meant for a command.
 #[track_caller]
 fn quiet(world: &World) {
     // In one query, since the work passes from a job to an operation and back.
-    let busy = "SELECT count(*) FROM (SELECT status FROM jobs UNION SELECT status FROM operations) \
+    let busy = "SELECT count(*) FROM (SELECT status FROM jobs UNION SELECT status FROM operations \
+        UNION SELECT 'queued' FROM notifications WHERE pending != '[]') \
         WHERE status IN ('running', 'queued')";
     let database = Connection::open(world.path("home/workspace.db")).unwrap();
     world.wait("all work has ended", || database.query_row(busy, [], |it| it.get(0)) == Ok(0));
@@ -61,7 +63,6 @@ fn a_persons_commands() {
     let answer = |kind, response: Value| {
         let gate = world.gate("pay", kind);
         let response = if response.is_null() { gate["suggested"].clone() } else { response };
-        quiet(&world);
         fail_each_write(&world, &World::response(&gate, response), 4);
     };
     fail_each_write(&world, "req submit Pay --key pay --repo app --no-autopilot", 3);
@@ -76,7 +77,6 @@ fn a_persons_commands() {
         "release integrate rel",
         "release test rel",
     ] {
-        quiet(&world);
         fail_each_write(&world, line, 3);
     }
     answer("test_command_missing", json!({"action": "provide", "command": "sh test.sh"}));
@@ -97,7 +97,6 @@ fn a_test_run_with_its_snapshot_and_its_question() {
     // After this the agent is not asked for a command again, so a run opens its question at once.
     world.ok("release test rel");
     world.answer("pay", "test_command_missing", json!({"action": "block"}));
-    quiet(&world);
     fail_each_write(&world, "release test rel", 6);
     let opened = world.items("events --release rel");
     let opened = column(&opened, "type").join(" ");
