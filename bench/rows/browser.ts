@@ -2,12 +2,14 @@
 
 import { setTimeout as sleep } from "node:timers/promises";
 import { gzipSync } from "node:zlib";
-import { type Browser, chromium, type Page } from "playwright-core";
+import { type Browser, chromium, type Page, type Response } from "playwright-core";
 import { now, variable } from "../machine.ts";
 import { faster, interleaved, under, within } from "../measure.ts";
 import { Ours } from "../ours.ts";
 import type { Server } from "../server.ts";
 import { contenders, fill } from "./server.ts";
+
+const SETTLING = 500;
 
 /** Runs in the page: the time, two frames after a text first shows. */
 function shown(text: string): Promise<number> {
@@ -35,15 +37,16 @@ function shown(text: string): Promise<number> {
 async function open(
   browser: Browser,
   it: Server,
-): Promise<{ page: Page; took: number; scripts: Promise<Buffer>[] }> {
+): Promise<{ page: Page; took: number; scripts: Response[] }> {
   const context = await browser.newContext({ viewport: { width: 1440, height: 900 } });
   const path = await it.board(context);
   await context.addInitScript(`window.firstCard = (${shown})("Item number")`);
-  const [page, scripts] = [await context.newPage(), [] as Promise<Buffer>[]];
+  const [page, scripts] = [await context.newPage(), [] as Response[]];
   page.on("response", (reply) => {
-    if (["script", "stylesheet"].includes(reply.request().resourceType()))
-      scripts.push(reply.body().catch(() => Buffer.of()));
+    if (["script", "stylesheet"].includes(reply.request().resourceType())) scripts.push(reply);
   });
+  // Closing the last window and opening this one keeps both cores busy for a while.
+  await sleep(SETTLING);
   await page.goto(it.origin + path, { waitUntil: "commit" });
   const took = await page.evaluate<number>("window.firstCard.then((at) => at - performance.timeOrigin)");
   return { page, took, scripts };
@@ -75,7 +78,8 @@ export async function browser(): Promise<void> {
   const [sizes, writes, traffic]: [number[], number[], number[]] = [[], [], []];
   for (const it of all) {
     const { page, scripts } = await open(browser, it);
-    sizes.push((await Promise.all(scripts)).reduce((sum, body) => sum + gzipSync(body).length, 0) / 1024);
+    const bodies = await Promise.all(scripts.map((it) => it.body().catch(() => Buffer.of())));
+    sizes.push(bodies.reduce((sum, body) => sum + gzipSync(body).length, 0) / 1024);
     await sleep(2_000);
     traffic.push(await idleBytesPerSecond(page));
     const write = async (_: Server, round: number) => {
